@@ -1,15 +1,14 @@
 """Replacing a game's stored state with the rebuilt one, while play goes on."""
 
-import gc
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from random import shuffle
 from types import SimpleNamespace
 
 from django.db import connection
 from django.db.models import Model
 
+from games.aggregation.garbage import without_full_collections
 from games.aggregation.rebuilding import Difference, Ids, Rebuild
 from games.aggregation.scoring import count_progress, counts, result_of
 from games.aggregation.signals import game_recomputed
@@ -27,17 +26,6 @@ from games.tasks.models import Task
 # Under one hold of the lock. A task costs most, since its cards are paid again.
 TASKS_AT_ONCE, ROWS_AT_ONCE = 500, 2000
 LONGEST_SLEEP = 0.1
-GC_THRESHOLDS = gc.get_threshold()
-
-
-@contextmanager
-def without_full_collections() -> Iterator[None]:
-    """Each would walk the whole rebuilt game and stop every thread, to find nothing."""
-    gc.set_threshold(*GC_THRESHOLDS[:2], 10**9)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*GC_THRESHOLDS)
 
 
 @without_full_collections()
