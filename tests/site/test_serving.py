@@ -1,3 +1,4 @@
+import os
 import re
 import stat
 import sys
@@ -8,7 +9,16 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from tests.services import Site, listening, postgres_server, redis_server, running, wait_for
+from benchmarks.browser import Browser
+from tests.services import (
+    Site,
+    free_port,
+    listening,
+    postgres_server,
+    redis_server,
+    running,
+    wait_for,
+)
 
 PLAY = "from tests.factories import *; from tests.playing import *; play_round(make_game())"
 EXPORT = "from games.datasets.jobs import *; request_export(Game.objects.first(), 'labels')"
@@ -28,6 +38,29 @@ def test_an_empty_folder_gives_a_private_site_and_a_link_to_the_first_admin(site
         busy = site.run("serve", "--port", site.port, check=False)
         assert (busy.returncode, "Cannot listen" in busy.stderr) == (1, True)
     assert stat.S_IMODE((site.folder / "secret").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize(
+    ("command", "start_method"), [("serve", "spawn"), ("serve", "forkserver"), ("demo", "spawn")]
+)
+def test_a_round_is_played_where_processes_are_not_forked(command, start_method, tmp_path):
+    """macOS and Windows spawn them, and Python 3.14 on Linux has a fork server."""
+    choose = f"import multiprocessing; multiprocessing.set_start_method({start_method!r})"
+    (tmp_path / "sitecustomize.py").write_text(choose)
+    site = Site(tmp_path / "site", PYTHONPATH=f"{tmp_path}{os.pathsep}{Path.cwd()}")
+    if command == "serve":
+        site.run("verify")
+        site.python("from tests.factories import *; make_game()")
+    port = free_port()
+    with running(*site.command, command, "--port", port, env=site.env) as server:
+        wait_for(lambda: listening(port) or server.poll() is not None, seconds=200)
+        player = Browser(port)
+        player.open(re.search(r"/games/[\w-]+/", player.request("GET", "/"))[0])
+        player.press("play")
+        assert player.page.has("label")
+        while player.page.has("label"):
+            player.press("label")
+        assert player.page.has("play")
 
 
 def test_the_worker_goes_with_a_killed_server(site):

@@ -1,11 +1,8 @@
-import gc
 import logging
-import multiprocessing
 import os
 import socket
 from argparse import ArgumentParser
 from functools import partial
-from threading import Thread
 from typing import Any
 
 from django.conf import settings
@@ -13,13 +10,13 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import StorageHandler
 from django.core.management import CommandError
 from django.db import connections
-from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from games.catalog.commands import DatabaseCommand, add_address_arguments, site_address
 from games.studio.setup import setup_path
+from gwap.web_process import load_application
 
 logger = logging.getLogger(__name__)
 
@@ -102,18 +99,3 @@ def allow_host(host: str) -> None:
         name = "*" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(name)
         os.environ["GWAP_ALLOWED_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for spawned workers
-
-
-def load_application(path: str, threads: int) -> Any:
-    settings.MAX_TRANSFERS = max(1, threads - 1)
-    if parent := multiprocessing.parent_process():
-
-        def exit_with_parent() -> None:
-            parent.join()
-            os._exit(1)  # or this worker would hold the port after a kill -9
-
-        Thread(target=exit_with_parent, daemon=True).start()
-    application = import_string(path)
-    gc.freeze()  # or collections would walk Django itself, with a game's lock held
-    gc.set_threshold(20_000)
-    return application
