@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from allauth.core import ratelimit
-from django.contrib.auth import SESSION_KEY, logout
+from django.contrib.auth import logout
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
@@ -29,13 +29,10 @@ def find_player(request: HttpRequest) -> Player | None:
 
 def find_or_make_player(request: HttpRequest) -> Player:
     """Call on a POST. Raises TooManyGuests."""
-    user = request.user
-    if not user.is_authenticated and SESSION_KEY in request.session:
-        logout(request)  # the account was closed or deleted, and its play is not this browser's
     if player := find_player(request):
         return player
-    if isinstance(user, User):
-        return play_as(request, player_of(user))
+    if isinstance(request.user, User):
+        return play_as(request, player_of(request.user))
     _count_guest(request)
     return play_as(request, Player.objects.create())
 

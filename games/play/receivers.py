@@ -1,5 +1,7 @@
 from typing import Any
 
+from allauth.account.signals import password_reset
+from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import receiver
@@ -16,3 +18,9 @@ def keep_guests_play(request: HttpRequest, user: User, **_: Any) -> None:
         play_as(request, claim_guest(user, guest))
     else:
         play_as(request, player_of(user))
+
+
+@receiver(password_reset)
+def stay_signed_in(request: HttpRequest, user: User, **_: Any) -> None:
+    """A new password signs out every browser but the one that set it."""
+    update_session_auth_hash(request, user)

@@ -1,0 +1,149 @@
+"""A browser stops being its account's player when the account's password or standing changes."""
+
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from games.players.models import Player
+from games.rounds.models import Round
+from tests.api.calling import Api
+from tests.factories import make_game
+from tests.play.test_accounts import PASSWORD, play, playing, sign_in, sign_up
+from tests.playing import cards_of, right
+
+pytestmark = pytest.mark.django_db
+NEW = {"password1": "another secret", "password2": "another secret"}
+
+
+@pytest.fixture
+def game():
+    return make_game(tasks=20, controls=10)
+
+
+@pytest.fixture
+def old_browser(game, settings):
+    """Ada's, with one round played and another open. She is on the game's staff."""
+    settings.EMAIL_URL = "smtp://127.0.0.1"
+    sign_up(browser := Client(), "ada")
+    User.objects.filter(username="ada").update(email="ada@example.org")
+    browser.player = play(browser, game)
+    game.memberships.create(user=browser.player.user, role="reviewer")
+    browser.post(game.get_absolute_url())
+    browser.round = Round.objects.get(number=None)
+    return browser
+
+
+def change_password(browser):
+    done = browser.post("/accounts/password/change/", {"oldpassword": PASSWORD, **NEW})
+    assert done.status_code == 302
+
+
+def reset_password(browser, mailoutbox):
+    browser.post("/accounts/password/reset/", {"email": "ada@example.org"})
+    form = browser.get(re.search(r"http://\S+", mailoutbox[-1].body)[0]).url
+    assert browser.post(form, NEW).status_code == 302
+
+
+@pytest.fixture(params=["change", "reset", "deactivation"])
+def end_access(request, mailoutbox):
+    def end_access():
+        if request.param == "change":
+            sign_in(elsewhere := Client(), "ada")
+            change_password(elsewhere)
+        elif request.param == "reset":
+            reset_password(Client(), mailoutbox)
+        else:
+            User.objects.filter(username="ada").update(is_active=False)
+
+    return end_access
+
+
+@pytest.fixture
+def stale(old_browser, end_access):
+    end_access()
+    return old_browser
+
+
+def answer_a_card(browser, round):
+    card = cards_of(round)[0]
+    address = f"{round.game.get_absolute_url()}rounds/{round.pk}/"
+    return browser.post(address, {"position": 0, "label": right(card)}, HTTP_HX_REQUEST="true")
+
+
+def test_it_answers_no_card(stale, game):
+    assert answer_a_card(stale, stale.round)["HX-Redirect"] == game.get_absolute_url()
+    assert Round.objects.get(pk=stale.round.pk).position == 0
+
+
+def test_it_is_dealt_to_as_a_new_guest(stale, game):
+    assert not play(stale, game).user
+
+
+@pytest.mark.parametrize("path", ["/profile/", "/privacy/", "/games/{}/"])
+def test_no_page_takes_it_for_the_player(stale, game, path):
+    assert stale.get(path.format(game.slug)).context["player"] is None
+
+
+def test_it_cannot_download_the_data(stale):
+    assert stale.get(f"/privacy/my-data.json?player={stale.player.pk}").status_code == 404
+
+
+@pytest.mark.parametrize("path", ["/privacy/", "/privacy/erase/", "/games/{}/next-player/"])
+def test_it_cannot_change_the_player(stale, game, path):
+    before = list(Player.objects.values())
+    form = {"player": stale.player.pk, "sure": stale.player.pk, "credit": "A thief"}
+    stale.post(path.format(game.slug), form)
+    assert list(Player.objects.values()) == before
+
+
+def test_it_cannot_enter_the_admin(old_browser, end_access):
+    assert old_browser.get("/admin/").status_code == 200
+    end_access()
+    assert old_browser.get("/admin/").status_code == 302
+
+
+def test_whoever_signs_in_on_it_gets_none_of_the_play(stale):
+    User.objects.create_user("bob", password=PASSWORD)
+    sign_in(stale, "bob")
+    assert (playing(stale).name, playing(stale).rounds.count()) == ("bob", 0)
+
+
+def test_a_token_of_the_account_ends_too(old_browser, end_access):
+    signed_in = Api()("POST", "sign-in/", {"username": "ada", "password": PASSWORD}, status=201)
+    (api := Api(signed_in["token"]))("GET", "me/")
+    end_access()
+    api("GET", "me/", status=401)
+
+
+def test_it_stays_signed_out_when_the_account_is_active_again(old_browser):
+    cookie = old_browser.cookies["sessionid"].value
+    for active in (False, True):
+        User.objects.update(is_active=active)
+        old_browser.cookies["sessionid"] = cookie
+        assert old_browser.get("/profile/").context["player"] is None
+
+
+@pytest.mark.parametrize("way", ["change", "reset"])
+def test_the_browser_that_set_the_new_password_plays_on(old_browser, mailoutbox, way):
+    if way == "change":
+        change_password(old_browser)
+    else:
+        reset_password(old_browser, mailoutbox)
+    answer_a_card(old_browser, old_browser.round)
+    assert Round.objects.get(pk=old_browser.round.pk).position == 1
+    assert old_browser.get("/accounts/").status_code == 200
+
+
+def test_an_accounts_answer_takes_one_query_more_than_a_guests(old_browser, client, game):
+    client.post(game.get_absolute_url())
+    counts = []
+    for browser in (client, old_browser):
+        round = playing(browser).rounds.select_related("game").get(number=None)
+        with CaptureQueriesContext(connection) as queries:
+            assert answer_a_card(browser, round).status_code == 200
+        counts.append(len(queries))
+    assert counts[1] == counts[0] + 1
