@@ -42,7 +42,9 @@ class Result(serializers.Serializer):
     status = serializers.ChoiceField([status.value for status in Status])
     answers = serializers.IntegerField()
     confidence = serializers.FloatField(allow_null=True)
-    decided_by = serializers.CharField(allow_null=True, help_text="`expert` or `players`.")
+    decided_by = serializers.CharField(
+        allow_null=True, help_text="`players`, `expert`, or `accepted` for a leading label."
+    )
     review = serializers.CharField(allow_null=True)
     scores = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     solved_at = serializers.DateTimeField(allow_null=True)

@@ -168,6 +168,9 @@ class Game(models.Model):
 
     deleted = models.BooleanField(default=False, editable=False)  # and waiting for its job
     changed_at = models.DateTimeField(default=timezone.now, editable=False)
+    # The rounds up to this number closed under release 0.1.0. They keep the weights that it gave
+    # them until the rule is changed, so that an upgrade changes no label.
+    first_release_rounds = models.IntegerField(default=0, editable=False)
 
     # Kept by imports and play, under the game's lock. The task counts leave out expert controls.
     columns = models.JSONField(default=list, editable=False)

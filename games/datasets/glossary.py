@@ -14,7 +14,8 @@ COLUMNS = {
         "label": "The label of a solved task, or the best guess for a disputed one.",
         "answers": "How many answers carried weight before the task left play.",
         "confidence": "The chance that the label is right, under the adaptive rule.",
-        "decided_by": "Who decided a solved task: expert or players.",
+        "decided_by": "Who decided a solved task: players, expert, or accepted if the label was "
+        "only leading when the designer ended the game.",
         "review": "Why the task was sent to review.",
         "ranking": "Each option and its score, best first, as JSON.",
         "text": "The text that players saw.",

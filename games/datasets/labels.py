@@ -25,7 +25,7 @@ COLUMNS: dict[str, type] = {
     "decided_by": str,
     "review": str,
 }
-ALWAYS_READ = "label status answers truth review scores solved_at text top decided image"
+ALWAYS_READ = "label status answers truth review scores solved_at text top decided accepted image"
 
 
 def labels_table(game: Game, tasks: QuerySet[Task] | None = None, tick: Tick = unwatched) -> Table:
@@ -81,6 +81,12 @@ def imported_names(columns: list[str], ours: list[str]) -> list[str]:
     return names
 
 
+def decided_by(truth: str, decided: bool, accepted: bool) -> str:
+    if accepted:
+        return "accepted"
+    return "expert" if truth or decided else "players"
+
+
 def label_rows(
     game: Game, tasks: QuerySet[Task], kinds: list[ItemKind], images: bool, tick: Tick
 ) -> Iterator[list[Cell]]:
@@ -94,8 +100,9 @@ def label_rows(
     for task in task_rows(tasks, fields, tick):
         solved = task.status == Status.SOLVED
         label = task.label if solved or task.status == Status.DISPUTED else ""
+        decider = decided_by(task.truth, task.decided, task.accepted)
         confidence = None
-        if rule.learns and label and not task.decided:
+        if rule.learns and label and decider != "expert":
             state = TaskState(top=task.top, votes=task.votes, answers=task.answers)
             confidence = rule.confidence(state, crowd)
         scores: list[Cell] = [float(task.scores.get(key, 0)) for key in options] or [
@@ -107,7 +114,7 @@ def label_rows(
             task.status,
             task.answers,
             confidence,
-            ("expert" if task.truth or task.decided else "players") if solved else None,
+            decider if solved else None,
             task.review or None,
             *([None] * len(scores) if task.truth else scores),
             task.solved_at,

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from django.db.models import QuerySet
 
 from games.catalog.models import Game
+from games.datasets.labels import decided_by
 from games.datasets.links import FIELDS, links_of, takes_typed_words
 from games.datasets.reading import Tick, task_rows
 from games.inference.state import Status
@@ -39,7 +40,8 @@ def write_linked_data(game: Game, tasks: QuerySet[Task], path: Path, tick: Tick)
 
 def verdicts(game: Game, tasks: QuerySet[Task], tick: Tick) -> Iterator[str]:
     kind, typed = game.kind, takes_typed_words(game)
-    for *task, decided, data in task_rows(tasks, [*FIELDS, "decided", "data"], tick):
+    fields = [*FIELDS, "decided", "accepted", "data"]
+    for *task, decided, accepted, data in task_rows(tasks, fields, tick):
         name, status, _, truth, *_ = task
         if status != Status.SOLVED:
             continue
@@ -61,7 +63,7 @@ def verdicts(game: Game, tasks: QuerySet[Task], tick: Tick) -> Iterator[str]:
                     "object": target,
                     "accepted": chosen,
                     "score": score,
-                    "decidedBy": "expert" if truth or decided else "players",
+                    "decidedBy": decided_by(truth, decided, accepted),
                 }
             )
 

@@ -24,6 +24,8 @@ class Review(StrEnum):
     ANSWER_CAP = "answer cap"
     UNANSWERABLE = "unanswerable"
     DOUBTFUL_CONTROL = "doubtful control"
+    ONE_DEVICE = "one device"
+    NO_LEADER = "no leading label"
 
 
 class Outcome(StrEnum):
@@ -73,6 +75,9 @@ class TaskState:
     solved_in: int | None = None  # the number of the round that solved it
     decided: bool = False  # a designer set its label
     ballots: list[list[Any]] = field(default_factory=list)  # adaptive: [player, label, care]
+    accepted: bool = False  # The designer took its leading label without judging the task.
+    # By label, the votes that repeated an earlier one from the same device.
+    same_device_votes: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def imported(cls, truth: str = "") -> Self:

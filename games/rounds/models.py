@@ -53,8 +53,14 @@ class Card(models.Model):
     control = models.BooleanField()
     repeat = models.SmallIntegerField(
         default=0,
-        help_text="Above 0 if the player had met the task before under another name. "
-        "Such a card does not count.",
+        help_text="How often the player had met the task before. Unless the card is a recheck, "
+        "that was under another name, and the card does not count.",
+    )
+    recheck = models.BooleanField(
+        default=False, help_text="A control that is dealt again, as the player has seen them all."
+    )
+    same_device = models.BooleanField(
+        default=False, help_text="An earlier player on this device gave the task the same answer."
     )
 
     outcome = models.CharField(

@@ -58,6 +58,8 @@ class Task(models.Model):
     solved_in = models.IntegerField(null=True)
     decided = models.BooleanField(default=False)
     ballots = models.JSONField(default=list)
+    accepted = models.BooleanField(default=False)
+    same_device_votes = models.JSONField(default=dict)
 
     revision = models.BigIntegerField(default=0, help_text="The game's, at its last new result.")
 
