@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def count_first_release_rounds(apps, schema_editor):
+def count_first_release_rounds(apps: Any, schema_editor: Any) -> None:
     apps.get_model("catalog", "Game").objects.update(first_release_rounds=models.F("rounds_closed"))
 
 
