@@ -46,6 +46,9 @@ class Item(serializers.Serializer):
     image = serializers.CharField(allow_null=True, help_text="An address, or a path on this site.")
     parts = serializers.DictField(help_text="By kind: `place` has `lat` and `lon`; others, `url`.")
     columns = serializers.DictField(child=serializers.CharField(), help_text="Those on show.")
+    withdrawn = serializers.BooleanField(
+        help_text="If so, the rest is empty. Pass such a card with the outcome `broken`."
+    )
 
 
 def item_of(shown: dict[str, Any]) -> dict[str, Any]:
@@ -56,6 +59,7 @@ def item_of(shown: dict[str, Any]) -> dict[str, Any]:
         "image": default_storage.url(shown["image"]) if shown["image"] else None,
         "parts": {name: ITEM_KINDS[name].public(value) for name, (_, value) in parts},
         "columns": dict(shown["facts"]),
+        "withdrawn": shown["withdrawn"],
     }
 
 

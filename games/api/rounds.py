@@ -24,7 +24,7 @@ from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
 from games.tasks.showing import shown
 
-SEEN = ["task__candidates", "task__text", "task__image", "task__items", "task__data"]
+SEEN = ["task__text", "task__image", "task__items", "task__data", "task__status"]
 
 
 class NewRound(Strict):
@@ -87,9 +87,10 @@ def describe(round: Round) -> Response:
 
 def open_part(round: Round) -> dict[str, Any]:
     cards = Card.objects.filter(round=round, position=round.position)
-    candidates, *seen = cards.values_list(*SEEN).get()
+    candidates, *seen = cards.values_list("task__candidates", *SEEN).get()
     left = round.ends_at and max(0.0, (round.ends_at - timezone.now()).total_seconds())
-    card = {"item": item_of(shown(round.game, *seen)), "candidates": candidates}
+    item = item_of(shown(round.game, *seen))
+    card = {"item": item, "candidates": [] if item["withdrawn"] else candidates}
     return {"seconds_left": left, "card": card}
 
 

@@ -7,7 +7,9 @@ from django.views.decorators.http import require_safe
 from whitenoise.middleware import WhiteNoiseFileResponse
 from whitenoise.responders import SlicedFile
 
+from games.catalog.roles import Ability, games_for
 from games.tasks.recordings import CONTENT_TYPES
+from games.tasks.showing import is_withdrawn_file
 
 # No date or ETag is sent: controls may be older than the rest. A name's content never changes.
 HEADERS = {"Cache-Control": "private, max-age=86400, immutable", "Accept-Ranges": "bytes"}
@@ -17,7 +19,15 @@ RANGE = re.compile(r"bytes=(?:([0-9]{1,18})-([0-9]{0,18})|-([0-9]{1,18}))")
 
 @require_safe
 def item(request: HttpRequest, name: str) -> HttpResponseBase:
-    """Knowing the name is the permission. Streamed, and in ranges so that players can seek."""
+    """Knowing the name is the permission, but a withdrawn task's file is only for its reviewers.
+
+    It is streamed, and in ranges so that players can seek.
+    """
+    headers = HEADERS
+    if is_withdrawn_file(name):
+        if not games_for(request.user, Ability.REVIEW).filter(tasks__files__name=name).exists():
+            raise Http404
+        headers = HEADERS | {"Cache-Control": "no-store"}  # a player may use this browser next
     try:
         file = default_storage.open(name)
     except FileNotFoundError:
@@ -32,7 +42,7 @@ def item(request: HttpRequest, name: str) -> HttpResponseBase:
         SlicedFile(file, part.start, part.stop - 1),
         status=206 if wanted else 200,
         content_type=CONTENT_TYPES.get(name.rpartition(".")[2]) or guess_type(name)[0],
-        headers=HEADERS | {"Content-Length": str(len(part))},
+        headers=headers | {"Content-Length": str(len(part))},
     )
     if wanted:
         response["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{size}"

@@ -103,14 +103,15 @@ def history(parts: list[Participant], page: int) -> tuple[list[dict[str, Any]], 
 
     hands = defaultdict(list)
     cards = Card.objects.filter(round__in=rounds).order_by("position")
-    seen = ("task__text", "task__image", "task__items", "task__data")
-    for pk, status, known, given, points, *item in cards.values_list(
+    seen = ("task__text", "task__image", "task__items", "task__data", "task__status")
+    for pk, status, known, given, points, *columns in cards.values_list(
         "round", "task__status", "task__label", "label", "points", *seen
     ):
         game = games[rounds[pk].game_id]
         kind = game.kind
         known = in_words(kind, known) if status == Status.SOLVED else ""
-        hands[pk].append(Played(shown(game, *item), given and in_words(kind, given), known, points))
+        item = shown(game, *columns)
+        hands[pk].append(Played(item, given and in_words(kind, given), known, points))
     return [
         {
             "round": round,

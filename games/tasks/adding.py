@@ -10,7 +10,8 @@ from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.rows import update_rows
 from games.inference.state import TaskState
-from games.tasks.models import STATE_FIELDS, Task
+from games.tasks.models import STATE_FIELDS, Task, TaskFile
+from games.tasks.storage import stored_files
 
 
 class NewTask(NamedTuple):
@@ -69,6 +70,7 @@ def insert_tasks(game: Game, tasks: Sequence[NewTask]) -> set[str]:
         with connection.cursor() as cursor:
             numbered = enumerate(new, game.last_seq + 1)
             cursor.executemany(INSERT, [(seq, revision, *rows[t.name]) for seq, t in numbered])
+        _list_files(game, new)
         game.last_seq += len(new)
         game.columns = list(dict.fromkeys([*game.columns, *(c for t in new for c in t.data)]))
         kinds = {kind for t in new for kind in t.items} | {"image" for t in new if t.image}
@@ -76,6 +78,16 @@ def insert_tasks(game: Game, tasks: Sequence[NewTask]) -> set[str]:
         game.save(update_fields=["last_seq", "columns", "item_kinds"])
         _count_open(game, sum(not task.truth for task in new))
     return {task.name for task in new}
+
+
+def _list_files(game: Game, tasks: Sequence[NewTask]) -> None:
+    files = {t.name: stored_files(t.image, t.items) for t in tasks if t.image or t.items}
+    with_files = game.tasks.filter(name__in=[name for name in files if files[name]])
+    TaskFile.objects.bulk_create(
+        TaskFile(task_id=pk, name=file)
+        for pk, name in with_files.values_list("pk", "name")
+        for file in files[name]
+    )
 
 
 def stored_names(game: Game, names: Sequence[str]) -> set[str]:

@@ -19,6 +19,7 @@ from games.tasks.items import ITEM_KINDS, ItemError, files_of
 from games.tasks.models import LinkingGame, Task
 from games.tasks.planning import BATCH, CORES, Plan, Progress, batches, no_progress, truth_reader
 from games.tasks.sources import Item
+from games.tasks.storage import stored_files
 
 IMAGE_BATCH = 32 * CORES
 ENCODERS = CORES + 2  # some are waiting for the disk
@@ -152,7 +153,7 @@ class Prepared:
 
     @property
     def files(self) -> list[str]:
-        return [name for name in (self.image, *files_of(self.items)) if name]
+        return stored_files(self.image, self.items)
 
     def delete_files(self) -> None:
         for name in self.files:

@@ -88,6 +88,19 @@ class Task(models.Model):
             setattr(self, name, getattr(state, name))
 
 
+class TaskFile(models.Model):
+    """Leads from a stored file's name to each task that shows it, whatever its kind of item."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="files")
+    name = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["name"], name="task_file_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class LinkingGame(models.Model):
     """A game with images that stay on other sites, so that its pages must be let to load them."""
 

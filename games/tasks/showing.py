@@ -7,18 +7,37 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from games.catalog.models import Game
+from games.catalog.statements import fetch
 from games.inference.question import Question
 from games.inference.state import NONE, Status
 from games.tasks.items import ITEM_KINDS
-from games.tasks.models import Task
+from games.tasks.models import Task, TaskFile
 
 VISIBLE = Game.objects.exclude(state=Game.State.DRAFT)
+FILE_IN_USE = f"""
+    SELECT 1 FROM tasks_taskfile file JOIN tasks_task task ON task.id = file.task_id
+    WHERE file.name = %s AND task.status != '{Status.WITHDRAWN}' LIMIT 1
+"""
 
 
 def shown(
+    game: Game,
+    text: str,
+    image: str,
+    items: Mapping[str, Any],
+    data: Mapping[str, str],
+    status: str = Status.OPEN,
+) -> dict[str, Any]:
+    """The context of play/item.html. It holds nothing of a withdrawn task."""
+    if status == Status.WITHDRAWN:
+        return contents(game, "", "", {}, {}) | {"withdrawn": True}
+    return contents(game, text, image, items, data) | {"withdrawn": False}
+
+
+def contents(
     game: Game, text: str, image: str, items: Mapping[str, Any], data: Mapping[str, str]
 ) -> dict[str, Any]:
-    """The context of play/item.html."""
+    """What a task shows while it is in the game. Its staff see this of a withdrawn one too."""
     columns = (column for column in game.shown_columns if not game.hides(column))
     return {
         "text": text,
@@ -30,7 +49,16 @@ def shown(
 
 
 def shown_task(game: Game, task: Task) -> dict[str, Any]:
-    return shown(game, task.text, task.image.name or "", task.items, task.data)
+    return shown(game, task.text, task.image.name or "", task.items, task.data, task.status)
+
+
+def is_withdrawn_file(name: str) -> bool:
+    """Whether a stored file belongs to withdrawn tasks and to nothing else."""
+    if fetch(FILE_IN_USE, name):  # nearly every request ends here
+        return False
+    return (
+        TaskFile.objects.filter(name=name).exists() and not Game.objects.filter(cover=name).exists()
+    )
 
 
 def in_words(kind: Question, answer: str) -> str:

@@ -1,8 +1,17 @@
+from collections.abc import Mapping
+from typing import Any
+
 from django.conf import settings
 from django.core.files.storage import Storage
 
 from games.catalog.storage import FolderStorage
 from games.tasks.addresses import is_address
+from games.tasks.items import files_of
+
+
+def stored_files(image: str, items: Mapping[str, Any]) -> list[str]:
+    """The names of a task's files in the media storage. A linked image has none."""
+    return [name for name in (image, *files_of(items)) if name and not is_address(name)]
 
 
 class Media(Storage):

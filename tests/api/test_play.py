@@ -35,6 +35,7 @@ def test_a_card_tells_only_its_item_until_the_close():
     round = start(api, game)
     for card in Round.objects.get().cards.order_by("position"):
         item = {"text": card.task.text, "image": None, "parts": {}, "columns": {}}
+        item["withdrawn"] = False
         assert round == {
             **{"id": card.round_id, "size": 6, "position": card.position, "seconds_left": None},
             **{"card": {"item": item, "candidates": []}, "result": None},

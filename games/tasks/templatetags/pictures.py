@@ -4,7 +4,7 @@ from django import template
 from django.core.files.storage import default_storage
 
 from games.tasks.models import Task
-from games.tasks.showing import shown_task
+from games.tasks.showing import contents
 
 register = template.Library()
 
@@ -17,7 +17,7 @@ def picture(name: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def shown(context: template.Context, task: Task) -> dict[str, Any]:
-    """What players see of a task. The page may then load the tiles of its game."""
+    """A task for its staff, withdrawn or not. The page may then load the tiles of its game."""
     if task.items and (request := context.get("request")):
         request.mapped_game = task.game_id
-    return shown_task(task.game, task)
+    return contents(task.game, task.text, task.image.name or "", task.items, task.data)

@@ -1,0 +1,36 @@
+"""A site that release 0.1.0 made, with three games.
+
+`photos` has pictures beside places, and a published bundle. Its tasks are `kept`, `flagged`,
+`withdrawn-before` the bundle was written, and `withdrawn-after` it, which has a recording too.
+`places` has only places, and `texts` only texts.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from tests.services import Site
+
+BACKUP = Path(__file__).parents[1] / "backups/releases/0.1.0/items.tar"
+FILES_SERVED = """
+from django.test import Client
+for task in Task.objects.filter(game__slug="photos").order_by("name"):
+    names = [task.image.name, *filter(None, [task.items.get("audio")])]
+    print(task, *(Client(SERVER_NAME="localhost").get(f"/media/{n}").status_code for n in names))
+"""
+
+
+@pytest.fixture(scope="module")
+def old_site(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("old") / "site")
+    site.run("restore", BACKUP)
+    return site
+
+
+def test_the_files_of_tasks_that_were_withdrawn_then_are_not_served(old_site):
+    assert old_site.python(FILES_SERVED).splitlines() == [
+        "flagged 200",
+        "kept 200",
+        "withdrawn-after 404 404",
+        "withdrawn-before 404",
+    ]
