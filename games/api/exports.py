@@ -2,7 +2,8 @@
 
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -14,6 +15,7 @@ from games.catalog.roles import Ability
 from games.datasets.exporting import FORMATS
 from games.datasets.jobs import request_export
 from games.datasets.models import Export
+from games.datasets.publishing import public_bundle, unfit_in
 
 
 class NewExport(Strict):
@@ -25,12 +27,33 @@ class NewExport(Strict):
     )
 
 
+class UnfitTasks(serializers.Serializer):
+    withdrawn = serializers.IntegerField()
+    flagged = serializers.IntegerField(help_text="And not yet reviewed.")
+
+
 class GameExport(serializers.ModelSerializer):
+    review_url = serializers.SerializerMethodField(help_text="The path of the game's Review page.")
+    published = serializers.SerializerMethodField(help_text="Anyone can download this bundle.")
+    unfit = serializers.SerializerMethodField(
+        help_text="Tasks that this bundle holds, and that a new one would leave out."
+    )
+
     class Meta:
         model = Export
         fields = ["id", "what", "format", "state", "done", "total", "rows", "size", "error"]
-        fields += ["requested_at", "finished_at"]
+        fields += ["requested_at", "finished_at", "flagged", "review_url", "published", "unfit"]
         read_only_fields = fields
+
+    def get_review_url(self, export: Export) -> str:
+        return reverse("admin:game_review", args=[export.game_id])
+
+    def get_published(self, export: Export) -> bool:
+        return export.what == "bundle" and export == public_bundle(export.game)
+
+    @extend_schema_field(UnfitTasks)
+    def get_unfit(self, export: Export) -> dict[str, int]:
+        return unfit_in(export)._asdict()
 
 
 @extend_schema(tags=["exports"])

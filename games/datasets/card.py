@@ -12,11 +12,10 @@ from django.utils import translation
 
 from games.audits.auditing import audit_of
 from games.catalog.days import today
-from games.datasets.answers import counted_cards
 from games.datasets.glossary import TABLES, meaning
 from games.datasets.models import Publication
 from games.datasets.publishing import credits_of
-from games.datasets.sharing import hides_words
+from games.datasets.sharing import flagged_tasks, hides_words, shared_cards, shared_tasks
 from games.inference.state import Status
 from games.tables.writing import Table
 
@@ -39,10 +38,10 @@ def data_card(
 ) -> str:
     game, licence = publication.game, publication.licence
     kind, audit = game.kind, audit_of(game)
-    solved = game.tasks.filter(status=Status.SOLVED)
+    solved = shared_tasks(game).filter(status=Status.SOLVED)
     labels = solved.values_list("label").annotate(n=Count("pk")).order_by("-n", "label")
-    statuses = Counter(dict(game.tasks.values_list("status").annotate(Count("pk"))))
-    cards = counted_cards(game).exclude(task__status=Status.WITHDRAWN).exclude(round__number=None)
+    statuses = Counter(dict(shared_tasks(game).values_list("status").annotate(Count("pk"))))
+    cards = shared_cards(game).exclude(round__number=None)
     by_label = audit.by_label.items() if audit else ()
     context = {
         "game": game,
@@ -59,6 +58,8 @@ def data_card(
         "statuses": {status.value: statuses[status] for status in Status},
         "by_experts": solved.filter(accepted=False).exclude(truth="", decided=False).count(),
         "accepted": solved.filter(accepted=True).count(),
+        "withdrawn": game.tasks.filter(status=Status.WITHDRAWN).count(),
+        "flagged": flagged_tasks(game).count(),
         "players": cards.aggregate(n=Count("player", distinct=True))["n"],
         "excluded": game.participants.filter(excluded=True).count(),
         "rows": rows,

@@ -1,10 +1,11 @@
 """Writing one of a game's files from one snapshot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.db.models import Max
 
 from games.aggregation.jobs import finish_recompute
 from games.catalog.database import snapshot
@@ -17,6 +18,7 @@ from games.datasets.links import has_links, links_table
 from games.datasets.models import Publication
 from games.datasets.publishing import basis_of
 from games.datasets.reading import Tick
+from games.datasets.sharing import UNFIT, flagged_tasks
 from games.tables.files import replacing
 from games.tables.writing import WRITERS
 from games.tasks.places import Place
@@ -33,7 +35,11 @@ Progress = Callable[[int, int], None]  # done, total. Called in the snapshot, so
 
 class Written(NamedTuple):
     rows: int
-    basis: str = ""  # a bundle's
+    # The rest are a bundle's, as an Export keeps them.
+    basis: str = ""
+    flagged: int = 0
+    last_task: int = 0
+    left_out: Sequence[int] = ()
 
 
 def choices_of(game: Game) -> dict[str, list[str]]:
@@ -70,7 +76,13 @@ def export_game(
         if what == "bundle":
             publication = Publication.of(game)
             tick = ticker(progress, lambda: bundle_steps(publication))
-            return Written(write_bundle(publication, partial, tick), basis_of(publication))
+            return Written(
+                rows=write_bundle(publication, partial, tick),
+                basis=basis_of(publication),
+                flagged=flagged_tasks(game).count(),
+                last_task=tasks.aggregate(last=Max("pk", default=0))["last"],
+                left_out=list(tasks.filter(UNFIT).values_list("pk", flat=True)),
+            )
         if what == "answers":
             table = answers_table(game, tick=ticker(progress, lambda: last_round(game)))
         elif format == "jsonld":

@@ -49,10 +49,10 @@ def write_export(export_id: int) -> None:
     try:
         with scratch_folder() as folder, reporting_to(unfinished) as progress:
             path = folder / f"{uuid4().hex}.{export.format}"
-            rows, basis = export_game(export.game, export.what, path, export.format, progress)
+            written = export_game(export.game, export.what, path, export.format, progress)
             with path.open("rb") as file:
                 name = storages["private"].save(f"exports/{path.name}", File(file))
-            found = {"rows": rows, "size": path.stat().st_size, "done": rows, "total": rows}
+            found = written._asdict() | {"size": path.stat().st_size}
     except DATABASE_OUTAGES:  # the job is tried again
         raise
     except Exception as error:  # whoever waits is told at once, and can ask again
@@ -60,7 +60,12 @@ def write_export(export_id: int) -> None:
         fail(unfinished, getattr(error, "strerror", None) or f"{type(error).__name__}: {error}")
         return
     if not unfinished.update(
-        state=Export.State.DONE, file=name, basis=basis, finished_at=timezone.now(), **found
+        state=Export.State.DONE,
+        file=name,
+        done=written.rows,
+        total=written.rows,
+        finished_at=timezone.now(),
+        **found,
     ):
         storages["private"].delete(name)  # deleted meanwhile, or another run came first
 

@@ -25,6 +25,12 @@ class Export(models.Model):
     error = models.TextField(blank=True)
     file = models.CharField(max_length=200, blank=True, editable=False)  # in the private storage
     basis = models.CharField(max_length=64, blank=True, editable=False)  # what a bundle was made of
+    flagged = models.IntegerField(
+        default=0, help_text="Tasks held out of a bundle because their flags awaited review."
+    )
+    # A bundle holds the game's tasks up to `last_task`, but for those in `left_out`. Both are ids.
+    last_task = models.BigIntegerField(default=0, editable=False)
+    left_out = models.JSONField(default=list, editable=False)
     requested_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, help_text="When it was done, or failed.")
 

@@ -1,15 +1,21 @@
 """Making a bundle public. Labels are the answers to controls, so only a finished game's is."""
 
+from collections.abc import Iterable
 from hashlib import sha256
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.settings_file import dump_settings
 from games.datasets.models import Export, Publication
+from games.datasets.sharing import flagged_tasks
+from games.inference.deciding import Verb
+from games.inference.state import Status
 from games.players.models import Player
 
 CHOICES = ["licence", "creator", "citation", "columns", "media", "all_words"]
@@ -27,12 +33,13 @@ def credits_of(game: Game) -> list[str]:
 
 
 def basis_of(publication: Publication) -> str:
-    """Changes when a bundle would: with the labels, the credits, the audit or what was chosen."""
+    """Changes when a bundle would: with labels, flags, credits, the audit or what was chosen."""
     game = publication.game
     marks = [
         *(game.last_seq, game.revision, game.tasks_open, game.tasks_solved),
         game.decisions.aggregate(last=Max("pk")),
         sorted(game.participants.filter(excluded=True).values_list("pk", flat=True)),
+        flagged_tasks(game).count(),
         game.checks.filter(done=True).count(),
         dump_settings(game),
         credits_of(game),
@@ -65,6 +72,43 @@ def publish(bundle: Export) -> None:
         publication.save(update_fields=["bundle", "published_at", "last_seq"])
         game.state = Game.State.PAUSED
         game.save()
+
+
+class Unfit(NamedTuple):
+    """How many of the tasks that a bundle holds would be left out of a new one."""
+
+    withdrawn: int = 0
+    flagged: int = 0
+
+    @property
+    def in_words(self) -> str:
+        """Empty if there are none."""
+        counts = {"since withdrawn": self.withdrawn, "flagged and not reviewed": self.flagged}
+        return " and ".join(f"{n:,} task{pluralize(n)} {why}" for why, n in counts.items() if n)
+
+
+def unfit_in(bundle: Export) -> Unfit:
+    if not bundle.last_task:  # it is another kind of export, or is not written yet
+        return Unfit()
+    game, left_out = bundle.game, set(bundle.left_out)
+    # Through the decisions, since no index leads to the withdrawn tasks of a large game.
+    withdrawals = game.decisions.filter(verb=Verb.WITHDRAW, task__status=Status.WITHDRAWN)
+
+    def count_held(task_ids: Iterable[int]) -> int:
+        return sum(pk <= bundle.last_task for pk in set(task_ids) - left_out)
+
+    return Unfit(
+        withdrawn=count_held(withdrawals.values_list("task", flat=True)),
+        flagged=count_held(flagged_tasks(game).values_list("pk", flat=True)),
+    )
+
+
+def published_warning(game: Game) -> str:
+    """What the staff must be told for as long as anyone can download an unfit task."""
+    bundle = Publication.of(game).bundle
+    if bundle and (unfit := unfit_in(bundle).in_words) and bundle == public_bundle(game):
+        return f"The published bundle holds {unfit}, and anyone can still download it."
+    return ""
 
 
 def withdraw(game: Game) -> None:

@@ -11,8 +11,12 @@ from games.datasets.links import has_links, links_table, takes_typed_words
 from games.datasets.models import Publication
 from games.datasets.reading import Tick, unwatched
 from games.inference.state import Status
+from games.rounds.models import Card
 from games.tables.writing import Table
-from games.tasks.models import Task
+from games.tasks.models import NEEDS_REVIEW, Task
+
+# What these tasks show may be unsuitable. Any decision of a reviewer clears a task's flags.
+UNFIT = Q(status=Status.WITHDRAWN) | Q(flags__gt=0)
 
 
 def shared_game(publication: Publication) -> Game:
@@ -23,8 +27,16 @@ def shared_game(publication: Publication) -> Game:
 
 
 def shared_tasks(game: Game) -> QuerySet[Task]:
-    """A task may have been withdrawn for what it shows."""
-    return game.tasks.exclude(status=Status.WITHDRAWN)
+    return game.tasks.exclude(UNFIT)
+
+
+def shared_cards(game: Game) -> QuerySet[Card]:
+    return counted_cards(game).filter(task__flags=0).exclude(task__status=Status.WITHDRAWN)
+
+
+def flagged_tasks(game: Game) -> QuerySet[Task]:
+    # NEEDS_REVIEW is the condition of an index.
+    return game.tasks.filter(NEEDS_REVIEW, flags__gt=0)
 
 
 def hides_words(publication: Publication) -> bool:
@@ -35,7 +47,7 @@ def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str,
     """Without times of day, by which someone who saw a person play could find their pseudonym."""
     game = shared_game(publication)
     labels = labels_table(game, shared_tasks(game), tick)
-    cards = counted_cards(game).exclude(task__status=Status.WITHDRAWN)
+    cards = shared_cards(game)
     hidden = ["solved_at"]
     if not publication.media:  # whoever knows a file's name can fetch it from the site
         hidden += ["image_file", *(f"{k.name}_file" for k in item_kinds(game) if k.has_file)]

@@ -34,3 +34,9 @@ def test_the_files_of_tasks_that_were_withdrawn_then_are_not_served(old_site):
         "withdrawn-after 404 404",
         "withdrawn-before 404",
     ]
+
+
+def test_staff_are_told_what_a_bundle_that_was_published_then_holds(old_site, tmp_path):
+    said = old_site.run("export", "photos", "--out", tmp_path / "new.zip")
+    assert "holds 1 task since withdrawn and 1 task flagged and not reviewed" in said.stderr
+    assert "Wrote a bundle of 1 task" in said.stdout

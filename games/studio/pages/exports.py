@@ -11,6 +11,7 @@ from games.catalog.roles import Ability
 from games.datasets.exporting import choices_of
 from games.datasets.jobs import request_export
 from games.datasets.models import Export
+from games.datasets.publishing import unfit_in
 from games.studio.paging import game_page, render_page
 
 ABOUT = {
@@ -70,4 +71,5 @@ def state_of(game: Game, what: str) -> dict[str, Any]:
         "busy": [export for export in exports if export.is_busy],
         "error": exports[-1].error if exports else "",
         "ready": sorted(ready.values(), key=lambda export: -export.pk),
+        "unfit": unfit_in(ready["zip"]).in_words if "zip" in ready else "",
     }

@@ -25,7 +25,7 @@ from games.datasets.publishing import (
     publish,
     withdraw,
 )
-from games.datasets.sharing import shared_tables
+from games.datasets.sharing import flagged_tasks, shared_tables
 from games.studio.pages.exports import state_of
 from games.studio.paging import game_page, log, render_page
 
@@ -79,6 +79,7 @@ def publishing(request: HttpRequest, game: Game) -> HttpResponse:
         obstacle=obstacle(publication, latest),
         tables={what: table.header for what, table in shared_tables(publication).items()},
         credits=credits_of(game),
+        flagged=flagged_tasks(game).count(),
     )
     if state["busy"]:
         response["Refresh"] = "2"

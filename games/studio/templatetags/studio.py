@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities
+from games.datasets.publishing import published_warning
 from games.studio.paging import PAGES
 
 register = template.Library()
@@ -31,6 +32,8 @@ def game_tabs(context: Any, game: Game) -> dict[str, Any]:
         tabs.append((order, tab, address, Ability.DESIGN))
     return {
         "game": game,
+        "can": can,
+        "published_warning": published_warning(game),
         "tabs": [
             (tab, address, request.path.startswith(address.partition("?")[0]))
             for _, tab, address, needs in sorted(tabs)

@@ -3,11 +3,14 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, CommandParser
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from rich.console import Console
 from rich.progress import Progress
 
 from games.catalog.commands import DatabaseCommand, find_game
 from games.datasets.exporting import FORMATS, check_choice, export_game
+from games.datasets.publishing import published_warning
 
 ALL_FORMATS = list(dict.fromkeys(format for formats in FORMATS.values() for format in formats))
 SPELLINGS = {"ndjson": "jsonl", "pq": "parquet"}
@@ -40,11 +43,20 @@ class Command(DatabaseCommand):
                 def show(done: int, total: int) -> None:
                     bars.update(bar, completed=done, total=total)
 
-                rows = export_game(game, what, path, format, show).rows
+                written = export_game(game, what, path, format, show)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
         except OSError as error:
             raise CommandError(f"Cannot write {path}: {error.strerror or error}.") from error
-        s = "" if rows == 1 else "s"
+        rows, s = written.rows, pluralize(written.rows)
         held = f"a bundle of {rows:,} task{s}" if what == "bundle" else f"{rows:,} row{s} of {what}"
         self.stdout.write(f"Wrote {held} to {path}.")
+        if written.flagged:
+            address = reverse("admin:game_review", args=[game.pk])
+            self.stdout.write(
+                f"Held out {written.flagged:,} flagged task{pluralize(written.flagged)}. Review "
+                f"at {address} on your site, then export again."
+            )
+        if what == "bundle" and (warning := published_warning(game)):
+            address = reverse("admin:game_publishing", args=[game.pk])
+            self.stderr.write(f"{warning} Replace or withdraw it at {address} on your site.")
