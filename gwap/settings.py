@@ -83,6 +83,8 @@ MIDDLEWARE = [
 ]
 MAX_TRANSFERS = sys.maxsize  # `gwap serve` lowers it to suit its threads
 SESSION_ENGINE = "games.play.sessions"
+# In a cookie, an unread message would outlive signing out and reach the device's next player.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 ROOT_URLCONF = "gwap.urls"
 WSGI_APPLICATION = "gwap.wsgi.application"
 TEMPLATES = [
