@@ -2,7 +2,8 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from games.aggregation.jobs import recompute_game
+from games.aggregation.jobs import jobs_of, recompute_game
+from games.aggregation.merging import recompute_in_turn
 from games.aggregation.scoring import score_round
 from games.catalog.models import Game
 from games.catalog.signals import labels_changed
@@ -17,9 +18,12 @@ def update_scores(round: Round, cards: list[Card], **_: Any) -> None:
 
 
 @receiver(rounds_merged)
-def rescore_merged_history(game: Game, combined: bool, **_: Any) -> None:
-    if combined:
-        enqueue(recompute_game, game.pk)
+def rescore_merged_history(game: Game, changes_scores: bool, moved_closed: bool, **_: Any) -> None:
+    if changes_scores:
+        recompute_in_turn(game)
+    elif moved_closed and jobs_of(recompute_game, game.pk).exists():
+        # That recompute may look for the standing under the guest's id, and so leave it as it was.
+        recompute_in_turn(game)
 
 
 @receiver(labels_changed)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from allauth.account.signals import password_reset
+from allauth.account.signals import password_reset, user_signed_up
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_in
@@ -9,6 +9,12 @@ from django.http import HttpRequest
 
 from games.play.identity import find_player, play_as
 from games.players.accounts import claim_guest, player_of
+
+
+@receiver(user_signed_up)
+def give_guest_the_account(request: HttpRequest, user: User, **_: Any) -> None:
+    if (guest := find_player(request)) and not guest.user_id:
+        claim_guest(user, guest, signing_up=True)
 
 
 @receiver(user_logged_in)

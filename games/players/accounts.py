@@ -14,22 +14,31 @@ def player_of(user: User) -> Player:
 
 
 @transaction.atomic
-def claim_guest(user: User, guest: Player) -> Player:
-    """Give the guest's play to the user, and return the user's player."""
+def claim_guest(user: User, guest: Player, signing_up: bool = False) -> Player:
+    """Give the guest's play to the user, and return the user's player.
+
+    A guest who signs up stays the same player, excluded or not. Whoever signs in may be somebody
+    else on the same browser, so their account never inherits an exclusion.
+    """
     User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two devices may sign in at once
     unclaimed = Player.objects.select_for_update(no_key=True).filter(pk=guest.pk, user=None)
     if not unclaimed.first():  # another tab signed in first
         return player_of(user)
-    account = Player.objects.filter(user=user).first()
-    if account is None:
+    has_player = Player.objects.filter(user=user).exists()
+    if not has_player and (signing_up or not guest.participants.filter(excluded=True).exists()):
         guest.user, guest.name = user, account_name(user.username) or guest.name
         guest.save(update_fields=["user", "name"])
         return guest
+    account = player_of(user)
     player_merged.send(Player, guest=guest, account=account)
-    guest.consents.update(player=account)
+    games_kept = guest.participants.values("game")
+    guest.consents.exclude(wording__game__in=games_kept).update(player=account)
     account.device, account.credit = guest.device or account.device, account.credit or guest.credit
     account.save(update_fields=["device", "credit"])
-    guest.delete()
+    if games_kept.exists():
+        Player.objects.filter(pk=guest.pk).update(credit="")
+    else:
+        guest.delete()
     return account
 
 

@@ -21,34 +21,73 @@ def merge_rounds(guest: Player, account: Player, **_: Any) -> None:
     # In order, so that two merges take the games' locks the same way round.
     for game_id in guest.participants.order_by("game_id").values_list("game_id", flat=True):
         with locked_game(game_id) as game:
-            while open_round(game, guest.pk) and (left_open := open_round(game, account.pk)):
-                close_round(left_open)
-            # Rounds before cards, as an answer locks them.
-            game.rounds.filter(player=guest).update(player=account)
-            move_cards(game, guest, account)
-
             joining = game.participants.get(player=guest)
-            own = game.participants.filter(player=account)
-            if joining.excluded:  # or signing in would bring their rounds back
-                own.update(excluded=True)
-            if combined := bool(own.update(points=F("points") + joining.points)):
-                joining.delete()
-            else:
-                Participant.objects.filter(pk=joining.pk).update(player=account)
-            game.touch()  # a recompute that is under way must start again
-            rounds_merged.send(Round, game=game, player=account, joining=joining, combined=combined)
+            if not stays_with_guest(game, joining):
+                join_account(game, joining, account)
 
 
-def move_cards(game: Game, guest: Player, account: Player) -> None:
-    """Keep every card. Of those for one task, only the first that was played still counts."""
+def stays_with_guest(game: Game, joining: Participant) -> bool:
+    if joining.excluded:
+        return True  # In the account, their rounds would count again, or exclude its own.
+    # Rounds that closed untouched give the account nothing, and moving them needs a recompute.
+    played = Card.objects.filter(round__game=game, round__player=joining.player_id).exclude(
+        outcome=Outcome.UNANSWERED
+    )
+    return has_closed_rounds(game, joining.player) and not played.exists()
+
+
+def has_closed_rounds(game: Game, player: Player) -> bool:
+    return game.rounds.filter(player=player, closed_at__isnull=False).exists()
+
+
+def join_account(game: Game, joining: Participant, account: Player) -> None:
+    """Call under the game's lock."""
+    guest, own = joining.player, game.participants.filter(player=account)
+    while open_round(game, guest.pk) and (left_open := open_round(game, account.pk)):
+        close_round(left_open)
+    moved_closed = has_closed_rounds(game, guest)
+    if moved_closed and not has_closed_rounds(game, account):
+        own.filter(excluded=False).delete()  # The guest's standing is right as it is.
+
+    # Rounds before cards, as an answer locks them.
+    game.rounds.filter(player=guest).update(player=account)
+    displaced = move_cards(game, guest, account)
+    if combined := bool(own.update(points=F("points") + joining.points)):
+        joining.delete()
+    else:
+        Participant.objects.filter(pk=joining.pk).update(player=account)
+    rounds_merged.send(
+        Round,
+        game=game,
+        player=account,
+        joining=joining,
+        combined=combined,
+        moved_closed=moved_closed,
+        changes_scores=displaced or (combined and moved_closed),
+    )
+
+
+def move_cards(game: Game, guest: Player, account: Player) -> bool:
+    """Keep every card. Of those for one task, the first that was played counts, as do rechecks.
+
+    Returns whether that changes which cards of closed rounds count.
+    """
     guests = Card.objects.filter(round__game=game, round__player=account, player=guest)
     shared = Card.objects.filter(player=account, task__in=guests.values("task")).values("task")
     twice = Card.objects.filter(task__in=shared, player__in=[guest, account])
-    cards = sorted(twice, key=lambda card: (card.outcome == Outcome.UNANSWERED, card.pk))
+    cards = sorted(twice.select_related("round"), key=precedence)
     twice.update(repeat=-1 - F("repeat"))  # out of the constraint's way
     met: Counter[int] = Counter()
+    displaced = False
     for card in cards:
-        card.repeat = met[card.task_id]
+        was_first, card.repeat = card.repeat == 0, met[card.task_id]
         met[card.task_id] += 1
+        displaced |= was_first != (card.repeat == 0) and not card.round.is_open
     update_rows(Card, ["repeat"], [(card.pk, card) for card in cards])
     guests.update(player=account)
+    return displaced
+
+
+def precedence(card: Card) -> tuple[bool, bool, bool, int]:
+    """The least comes first. A recheck is already a repeat, so it never takes the first place."""
+    return card.repeat > 0, card.outcome == Outcome.UNANSWERED, card.round.is_open, card.pk

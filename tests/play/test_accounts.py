@@ -6,6 +6,7 @@ from django.test import Client
 
 from games.players.models import Player
 from games.rounds.models import Round
+from tests.api import calling
 from tests.factories import make_game
 from tests.playing import answer, verify
 from tests.services import free_port
@@ -63,6 +64,26 @@ def test_signing_in_adds_the_guests_play_to_the_account(client, game):
     assert playing(client) == Player.objects.get() == account
     assert (points(account), account.rounds.count()) == (earned, 2)
     verify(game)
+
+
+@pytest.mark.parametrize(("way_in", "excluded"), [(sign_up, True), (sign_in, False)])
+def test_an_exclusion_follows_a_guest_who_signs_up_and_not_one_who_signs_in(
+    client, game, way_in, excluded
+):
+    if way_in is sign_in:
+        User.objects.create_user("ada", password=PASSWORD)
+    play(client, game).participants.update(excluded=True)
+    way_in(client, "ada")
+    account = play(client, game)
+    assert (account.name, account.participants.get().excluded) == ("ada", excluded)
+
+
+def test_a_guests_token_ends_though_their_excluded_rounds_stay_behind(game):
+    User.objects.create_user("ada", password=PASSWORD)
+    (api := calling.guest())("POST", f"play/{game.slug}/rounds/")
+    game.participants.update(excluded=True)
+    api("POST", "sign-in/", {"username": "ada", "password": PASSWORD}, status=201)
+    api("GET", "me/", status=401)
 
 
 @pytest.mark.parametrize("handover", ["sign out", "next player", "none", "closed"])
