@@ -77,6 +77,12 @@ class Game(models.Model):
     shown_columns = models.JSONField(
         default=list, blank=True, help_text="Imported columns that players see on the card."
     )
+    show_place = models.BooleanField(
+        "show places beside other items",
+        default=False,
+        help_text="Players then see where each picture, recording or text is from, on a map. "
+        "A place that is a task's only item is always shown.",
+    )
     tile_url = models.CharField(
         "map tile address",
         max_length=500,

@@ -14,7 +14,7 @@ from games.players.knowledge import load_crowd
 from games.tables.writing import Cell, Table
 from games.tasks.items import ITEM_KINDS, ItemKind
 from games.tasks.models import Task
-from games.tasks.places import LIMITS
+from games.tasks.places import LIMITS, without_hidden_place
 
 COLUMNS: dict[str, type] = {
     "task": str,
@@ -28,8 +28,13 @@ COLUMNS: dict[str, type] = {
 ALWAYS_READ = "label status answers truth review scores solved_at text top decided accepted image"
 
 
-def labels_table(game: Game, tasks: QuerySet[Task] | None = None, tick: Tick = unwatched) -> Table:
-    """Of all the game's tasks or of an unsliced choice of them, in the order of their ids."""
+def labels_table(
+    game: Game, tasks: QuerySet[Task] | None = None, tick: Tick = unwatched, public: bool = False
+) -> Table:
+    """Of all the game's tasks or of an unsliced choice of them, in the order of their ids.
+
+    A `public` table has no place that is kept from players.
+    """
     kinds, images = item_kinds(game), has_images(game)
     scores: dict[str, type] = {f"score_{name}": float for name in game.kind.score_columns.values()}
     scores = scores or {"ranking": str}
@@ -37,7 +42,8 @@ def labels_table(game: Game, tasks: QuerySet[Task] | None = None, tick: Tick = u
     items = ["image_file"] * images + [name for kind in kinds for name in item_columns(kind)]
     ours |= {name: float if name in LIMITS else str for name in imported_names(items, list(ours))}
     ours |= dict.fromkeys(imported_names(game.columns, list(ours)), str)
-    rows = label_rows(game, game.tasks.all() if tasks is None else tasks, kinds, images, tick)
+    tasks = game.tasks.all() if tasks is None else tasks
+    rows = label_rows(game, tasks, kinds, images, tick, public)
     return Table(list(ours), rows, list(ours.values()))
 
 
@@ -88,7 +94,12 @@ def decided_by(truth: str, decided: bool, accepted: bool) -> str:
 
 
 def label_rows(
-    game: Game, tasks: QuerySet[Task], kinds: list[ItemKind], images: bool, tick: Tick
+    game: Game,
+    tasks: QuerySet[Task],
+    kinds: list[ItemKind],
+    images: bool,
+    tick: Tick,
+    public: bool = False,
 ) -> Iterator[list[Cell]]:
     kind, rule, crowd = game.kind, game.rule, load_crowd(game)
     options, columns = list(kind.score_columns), game.columns
@@ -122,8 +133,12 @@ def label_rows(
         ]
         if images:
             row.append(task.image or None)
-        for item in kinds:
-            row += item_cells(item, task.items.get(item.name))
+        if kinds:
+            items = task.items
+            if public:
+                items = without_hidden_place(game, task.text, task.image, items)
+            for item in kinds:
+                row += item_cells(item, items.get(item.name))
         if columns:
             row += map(as_text, map(task.data.get, columns))
         yield row

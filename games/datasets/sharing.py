@@ -4,6 +4,7 @@ from copy import copy
 
 from django.db.models import Case, F, Q, QuerySet, When
 
+from games.catalog.database import rows_by_key
 from games.catalog.models import Game
 from games.datasets.answers import answers_table, counted_cards
 from games.datasets.labels import item_kinds, labels_table
@@ -14,16 +15,26 @@ from games.inference.state import Status
 from games.rounds.models import Card
 from games.tables.writing import Table
 from games.tasks.models import NEEDS_REVIEW, Task
+from games.tasks.places import Place, hides_place
 
 # What these tasks show may be unsuitable. Any decision of a reviewer clears a task's flags.
 UNFIT = Q(status=Status.WITHDRAWN) | Q(flags__gt=0)
 
 
 def shared_game(publication: Publication) -> Game:
-    """The game, as if it had only the imported columns that were chosen."""
+    """The game, as if it had only the chosen columns, and no places unless players see one."""
     game = copy(publication.game)
     game.columns = [column for column in game.columns if column in publication.columns]
+    if Place.name in game.item_kinds and not shows_any_place(game):
+        game.item_kinds = [kind for kind in game.item_kinds if kind != Place.name]
     return game
+
+
+def shows_any_place(game: Game) -> bool:
+    if game.show_place:
+        return True
+    bare = game.tasks.filter(text="", image="", items__has_key=Place.name)
+    return any(not hides_place(game, "", "", items) for _, items in rows_by_key(bare, ["items"]))
 
 
 def shared_tasks(game: Game) -> QuerySet[Task]:
@@ -46,7 +57,7 @@ def hides_words(publication: Publication) -> bool:
 def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str, Table]:
     """Without times of day, by which someone who saw a person play could find their pseudonym."""
     game = shared_game(publication)
-    labels = labels_table(game, shared_tasks(game), tick)
+    labels = labels_table(game, shared_tasks(game), tick, public=True)
     cards = shared_cards(game)
     hidden = ["solved_at"]
     if not publication.media:  # whoever knows a file's name can fetch it from the site

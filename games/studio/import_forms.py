@@ -81,6 +81,13 @@ class ChoicesForm(forms.Form):
             help_text="Controls are tasks with a known label, which measure the players. "
             "The rest are opened for players to solve. Leave it empty to keep them all.",
         )
+        if report.get("hidden_places") or self.initial.get("show_place"):
+            self.fields["show_place"] = forms.BooleanField(
+                label="Show players the places",
+                required=False,
+                help_text="They then see the exact position of each of this game's tasks, on a "
+                "map. Leave it off if that would give away a camera, a nest or a home.",
+            )
         if report.get("addresses") or self.initial.get("link"):
             self.fields["link"] = forms.BooleanField(
                 label="Link to the images, and do not download them",

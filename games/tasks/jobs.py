@@ -128,9 +128,12 @@ def _process(
     """The report, and the rejected rows."""
     game, choices, progress = upload.game, dict(upload.choices), _reporter(upload)
     labels, controls = choices.pop("labels", []), choices.pop("controls", None)
+    if show_place := choices.pop("show_place", False):
+        game.show_place = True
     options = Options(**choices, uploaded=True, per_task=game.kind.per_task)
     source = read_source(path, [*labels_of(game), *labels], options, layout)
     plan = plan_import(game, source, labels, controls, progress)
+    plan.changed = ["show_place"] if show_place else []
     report = describe(plan)
     progress("Importing" if importing else "Checking", 0, len(plan.new))
     if importing:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
+from games.catalog.models import Game
 from games.tasks.items import Files, ItemError, ItemKind, register
 
 LIMITS = {"lat": 90, "lon": 180}
@@ -12,7 +14,6 @@ DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 @register
 class Place(ItemKind):
     name, columns, template = "place", ("lat", "lon"), "play/items/place.html"
-    note = "Players see each place. Its map is a plain grid unless the game has a tile address."
     usual_names = {"lat": ("latitude",), "lon": ("longitude", "lng", "long")}
 
     def read(self, cells: Mapping[str, str], files: Files) -> dict[str, float]:
@@ -32,6 +33,19 @@ class Place(ItemKind):
 
     def describe(self, value: dict[str, float]) -> str:
         return f"{value['lat']}, {value['lon']}"
+
+
+def hides_place(game: Game, text: str, image: str, items: Mapping[str, Any]) -> bool:
+    """Whether a task has a place that is kept from players: it may be where a camera stands."""
+    return Place.name in items and not game.show_place and bool(text or image or len(items) > 1)
+
+
+def without_hidden_place(
+    game: Game, text: str, image: str, items: Mapping[str, Any]
+) -> Mapping[str, Any]:
+    if hides_place(game, text, image, items):
+        return {name: value for name, value in items.items() if name != Place.name}
+    return items
 
 
 def _degrees(column: str, cell: str) -> float:

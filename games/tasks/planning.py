@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
+from django.template.defaultfilters import pluralize
 
 from games.catalog.models import MAX_LABELS, Game, Label
 from games.inference.question import NotAnAnswer, Question
@@ -22,6 +23,7 @@ from games.tasks.addresses import is_address
 from games.tasks.giveaways import giveaways
 from games.tasks.images import ImageError, encode_image, is_downloaded_from, is_stored_as
 from games.tasks.items import ITEM_KINDS, ItemError
+from games.tasks.places import Place, hides_place
 from games.tasks.sources import Item, Source, SourceError
 
 BATCH = 1000
@@ -47,6 +49,7 @@ class Plan:
     recast: list[Item] = field(default_factory=list)  # skipped, but to become or stop as controls
     lost_images: dict[str, Item] = field(default_factory=dict)  # by the missing file's name
     lost_parts: list[tuple[Item, str, Any]] = field(default_factory=list)  # kind, stored value
+    hidden_places: int = 0  # rows whose place players will not see
 
 
 def labels_of(game: Game) -> list[str]:
@@ -100,8 +103,28 @@ def plan_import(
     else:
         _choose_controls(plan, stored, controls, truth)
     source.notes += giveaways(kind, plan.new, plan.controls, truth) if not stored else []
+    _tell_of_places(plan)
     random.Random(game.slug).shuffle(plan.new)
     return plan
+
+
+def _tell_of_places(plan: Plan) -> None:
+    game, notes = plan.game, plan.source.notes
+    hidden = [
+        hides_place(game, item.text, item.image, item.parts)
+        for item in plan.source.items
+        if item.parts and Place.name in item.parts
+    ]
+    plan.hidden_places, shown = hidden.count(True), hidden.count(False)
+    if plan.hidden_places:
+        notes.append(
+            f"Players do not see the place of {plan.hidden_places:,} "
+            f"row{pluralize(plan.hidden_places)}, as it stands beside another item. "
+            "You can show it with --show-place."
+        )
+    if shown:
+        grid = "" if game.tile_url else " Its map is a plain grid, as the game has no tile address."
+        notes.append(f"Players see the place of {shown:,} row{pluralize(shown)}.{grid}")
 
 
 def _choose_labels(game: Game, source: Source, given: Sequence[str]) -> dict[str, str]:

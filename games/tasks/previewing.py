@@ -47,6 +47,7 @@ def describe(plan: Plan) -> dict[str, Any]:
             for name, count in counts.most_common(MAX_LABELS)
         ],
         "addresses": any(is_address(item.image) for item in source.items),
+        "hidden_places": plan.hidden_places,
         "notes": [for_page(note) for note in source.notes],
     }
 

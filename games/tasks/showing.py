@@ -12,6 +12,7 @@ from games.inference.question import Question
 from games.inference.state import NONE, Status
 from games.tasks.items import ITEM_KINDS
 from games.tasks.models import Task, TaskFile
+from games.tasks.places import without_hidden_place
 
 VISIBLE = Game.objects.exclude(state=Game.State.DRAFT)
 FILE_IN_USE = f"""
@@ -38,6 +39,7 @@ def contents(
     game: Game, text: str, image: str, items: Mapping[str, Any], data: Mapping[str, str]
 ) -> dict[str, Any]:
     """What a task shows while it is in the game. Its staff see this of a withdrawn one too."""
+    items = without_hidden_place(game, text, image, items)
     columns = (column for column in game.shown_columns if not game.hides(column))
     return {
         "text": text,

@@ -66,6 +66,7 @@ def test_every_editable_setting_survives_the_file():
         "tile_credit": "© Maps", "round_size": 9, "controls_per_round": 3, "round_seconds": 45,
         "certainty": 0.9, "reliability": "linear", "alpha": 1.5, "delta": 1 / 3, "threshold": 0.7,
         "decrement": 0.1, "promotion": "all", "answer_cap": 11, "min_seconds": 1.5,
+        "show_place": True,
     }  # fmt: skip
     adaptive = values | {"kind_name": "single", "rule_name": "adaptive"}
     assert adaptive.keys() == model_to_dict(blank()).keys() - {"id", "slug", "state", "cover"}

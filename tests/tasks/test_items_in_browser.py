@@ -69,7 +69,7 @@ def start(page, game):
 
 
 def test_every_item_fits_one_card_and_no_request_leaves_the_site(page, game_of):
-    assert "http" not in start(page, game_of(ALL))
+    assert "http" not in start(page, game_of(ALL, show_place=True))
     for number in range(1, 7):
         expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 6")
         expect(page.locator(".pin")).to_be_visible()

@@ -18,6 +18,12 @@ for task in Task.objects.filter(game__slug="photos").order_by("name"):
     names = [task.image.name, *filter(None, [task.items.get("audio")])]
     print(task, *(Client(SERVER_NAME="localhost").get(f"/media/{n}").status_code for n in names))
 """
+PLACES_SHOWN = """
+from games.tasks.showing import shown_task
+for game in Game.objects.order_by("slug"):
+    task = game.tasks.exclude(status="withdrawn").first()
+    print(game.slug, game.show_place, shown_task(game, task)["kinds"])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +46,11 @@ def test_staff_are_told_what_a_bundle_that_was_published_then_holds(old_site, tm
     said = old_site.run("export", "photos", "--out", tmp_path / "new.zip")
     assert "holds 1 task since withdrawn and 1 task flagged and not reviewed" in said.stderr
     assert "Wrote a bundle of 1 task" in said.stdout
+
+
+def test_only_a_game_that_showed_places_beside_other_items_goes_on_doing_so(old_site):
+    assert old_site.python(PLACES_SHOWN).splitlines() == [
+        "photos True ['place']",
+        "places False ['place']",
+        "texts False []",
+    ]

@@ -134,7 +134,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         rounds = ["round_size", "controls_per_round", "round_seconds"]
         general = [
             (None, {"fields": ["name", "slug", "question", *kind, "description", "state"]}),
-            ("Cards", {"fields": ["shown_columns", "tile_url", "tile_credit"]}),
+            ("Cards", {"fields": ["shown_columns", "show_place", "tile_url", "tile_credit"]}),
             ("Looks", {"fields": ["accent", "cover"]}),
             ("Players", {"fields": ["listed", "sign_in_required", "show_leaderboards", "consent"]}),
             ("Rounds", {"fields": rounds, "description": CONTROLS}),

@@ -1,6 +1,7 @@
 import csv
 import re
 import sys
+from argparse import BooleanOptionalAction
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,6 +48,11 @@ class Command(DatabaseCommand):
         add("--question", help="the question on every card")
         add("--kind", choices=QUESTIONS, help="what players answer with; default: single")
         add("--show", metavar="COLUMN,...", help="imported columns that players see on the card")
+        add(
+            "--show-place",
+            action=BooleanOptionalAction,
+            help="whether players see a place beside another item; in a new game they do not",
+        )
         add("--preset", metavar="NAME_OR_FILE", help=f"TOML, or one of {', '.join(PRESETS)}")
         add("--encoding", help="of a table that is not in UTF-8, UTF-16 or Windows-1252")
         add("--sheet", default="", help="of a workbook; default: the first with the columns")
@@ -151,6 +157,8 @@ def apply_options(game: Game, options: dict[str, Any]) -> Settings:
     values = {name: value for name, value in given.items() if value}
     if options["show"] is not None:
         values["shown_columns"] = split_list(options["show"])
+    if options["show_place"] is not None:
+        values["show_place"] = options["show_place"]
     try:
         settings = read_settings(options["preset"]) if options["preset"] else Settings({}, [])
         replace(settings, values=settings.values | values).apply(game)
