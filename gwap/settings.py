@@ -1,44 +1,45 @@
 """Set by environment variables alone: docs/running.md lists them."""
 
+import sqlite3
 import sys
 from pathlib import Path
+from typing import Any
 
-import environ
 from csp.constants import NONCE, NONE, SELF
+from environ import Env
 
+from gwap import variables
 from gwap.logs import without_secrets
-from gwap.secret import stored_secret
-
-env = environ.Env()
+from gwap.secret import secret_key
 
 # A wheel holds the templates and static files inside the package; a checkout, beside it.
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-DATA_DIR = Path(env.str("GWAP_DATA_DIR", "") or "~/.gwap").expanduser().resolve()
+DATA_DIR = variables.folder("GWAP_DATA_DIR", "~/.gwap")
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-DATABASE_URL = env.str("DATABASE_URL", "")
-REDIS_URL = env.str("REDIS_URL", "")
-S3_BUCKET = env.str("GWAP_S3_BUCKET", "")
+DATABASE_URL = variables.url("DATABASE_URL", "postgres://user:password@host/gwap")
+REDIS_URL = variables.redis_url("REDIS_URL")
+S3_BUCKET = variables.text("GWAP_S3_BUCKET")
 
-DEMO = env.bool("GWAP_DEMO", False)
+DEMO = variables.flag("GWAP_DEMO")
 if DEMO:
     DATA_DIR, DATABASE_URL, REDIS_URL, S3_BUCKET = DATA_DIR / "demo", "", "", ""
     DATA_DIR.mkdir(mode=0o700, exist_ok=True)
     SESSION_COOKIE_NAME = "demo_sessionid"  # cookies ignore the port
 
-if S3_BUCKET and not env.str("GWAP_SECRET_KEY", ""):
+if S3_BUCKET and not variables.text("GWAP_SECRET_KEY"):
     sys.exit("With GWAP_S3_BUCKET, set GWAP_SECRET_KEY: each machine would make its own.")
 
-DEBUG = env.bool("GWAP_DEBUG", False)
-SECRET_KEY = env.str("GWAP_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret")
-ALLOWED_HOSTS = env.list("GWAP_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+DEBUG = variables.flag("GWAP_DEBUG")
+SECRET_KEY = secret_key(variables.text("GWAP_SECRET_KEY"), DATA_DIR / "secret")
+ALLOWED_HOSTS = variables.names("GWAP_ALLOWED_HOSTS") or ["localhost", "127.0.0.1", "[::1]"]
 
-LOGIN_PROVIDERS = [name.strip().lower() for name in env.list("GWAP_LOGIN_PROVIDERS", default=[])]
+LOGIN_PROVIDERS = [name.lower() for name in variables.names("GWAP_LOGIN_PROVIDERS")]
 
 INSTALLED_APPS = [
     "gwap",
-    *(name.strip() for name in env.list("GWAP_APPS", default=[])),
+    *variables.names("GWAP_APPS"),
     "games.play",
     "games.studio",
     "games.api",
@@ -103,17 +104,23 @@ TEMPLATES = [
 ]
 
 if DATABASE_URL:
-    database = env.db_url_config(DATABASE_URL)
+    database = Env.db_url_config(DATABASE_URL)
 else:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "gwap.sqlite3"}
 if database["ENGINE"].endswith("sqlite3"):
+    if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING, which play needs
+        sys.exit(
+            f"gwap needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+            "Use a newer build of Python, or PostgreSQL: set DATABASE_URL."
+        )
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",  # or a read-then-write fails instead of waiting
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    database["OPTIONS"] = {"prepare_threshold": 1, **database.get("OPTIONS", {})}
+    # Outside a transaction, a pooler such as PgBouncer would lose such a cursor between fetches.
+    database["DISABLE_SERVER_SIDE_CURSORS"] = True
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -157,7 +164,7 @@ if S3_BUCKET:
 SCRATCH_DIR = DATA_DIR / "writing"  # the system's temporary folder may be small, or in memory
 MEDIA_ROOT = DATA_DIR / "media"
 MEDIA_URL = "/media/"
-IMPORT_PRIVATE_ADDRESSES = env.bool("GWAP_IMPORT_PRIVATE_ADDRESSES", False)
+IMPORT_PRIVATE_ADDRESSES = variables.flag("GWAP_IMPORT_PRIVATE_ADDRESSES")
 
 if REDIS_URL:  # only rate limits are cached
     CACHES = {
@@ -175,9 +182,9 @@ else:
         }
     }
 
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("GWAP_PROXIES", 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = variables.number("GWAP_PROXIES", 0)
 if ALLAUTH_TRUSTED_PROXY_COUNT:
-    if not env.str("GWAP_ALLOWED_HOSTS", ""):
+    if not variables.names("GWAP_ALLOWED_HOSTS"):
         sys.exit("With GWAP_PROXIES, set GWAP_ALLOWED_HOSTS to the site's host name.")
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
@@ -205,19 +212,19 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-EMAIL_URL = env.str("GWAP_EMAIL_URL", "")
+EMAIL_URL = variables.url("GWAP_EMAIL_URL", "smtp+tls://user:password@host:587")
 if EMAIL_URL:
-    mail = env.email_url_config(EMAIL_URL)
+    mail = Env.email_url_config(EMAIL_URL)
     globals().update(mail)
     EMAIL_TIMEOUT = 10
-    DEFAULT_FROM_EMAIL = env.str("GWAP_EMAIL_FROM", "") or (
+    DEFAULT_FROM_EMAIL = variables.text("GWAP_EMAIL_FROM") or (
         mail["EMAIL_HOST_USER"]
         if "@" in (mail["EMAIL_HOST_USER"] or "")
         else f"gwap@{ALLOWED_HOSTS[0].lstrip('.')}"
     )
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-GUEST_DAYS = max(1, env.int("GWAP_GUEST_DAYS", 365))
+GUEST_DAYS = max(1, variables.number("GWAP_GUEST_DAYS", 365))
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "games.play.accounts_adapter.AccountAdapter"
@@ -238,11 +245,11 @@ ACCOUNT_RATE_LIMITS = {  # a whole class shares one address, and mistypes
     "reset_password_from_key": "150/10m/ip",
 }
 SOCIALACCOUNT_AUTO_SIGNUP = False  # or a real name would become the public one
-SOCIALACCOUNT_PROVIDERS = {
+SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {
     name: {
         "APP": {
-            "client_id": env.str(f"GWAP_{name.upper()}_CLIENT_ID"),
-            "secret": env.str(f"GWAP_{name.upper()}_SECRET"),
+            "client_id": variables.required(f"GWAP_{name.upper()}_CLIENT_ID"),
+            "secret": variables.required(f"GWAP_{name.upper()}_SECRET"),
         }
     }
     for name in LOGIN_PROVIDERS
@@ -250,8 +257,8 @@ SOCIALACCOUNT_PROVIDERS = {
 if "openid_connect" in LOGIN_PROVIDERS:
     SOCIALACCOUNT_PROVIDERS["openid_connect"]["APP"].update(
         provider_id="sso",
-        name=env.str("GWAP_OPENID_CONNECT_NAME", "OpenID"),
-        settings={"server_url": env.str("GWAP_OPENID_CONNECT_URL")},
+        name=variables.text("GWAP_OPENID_CONNECT_NAME", "OpenID"),
+        settings={"server_url": variables.required("GWAP_OPENID_CONNECT_URL")},
     )
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -270,9 +277,9 @@ CONTENT_SECURITY_POLICY = {
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("it", "Italiano")]
 LOCALE_PATHS = [PACKAGE / "locale"]
-TIME_ZONE = env.str("GWAP_TIME_ZONE", "UTC")
+TIME_ZONE = variables.text("GWAP_TIME_ZONE", "UTC")
 
-LOG_LEVEL = env.str("GWAP_LOG_LEVEL", "").upper() or ("INFO" if REDIS_URL else "WARNING")
+LOG_LEVEL = variables.text("GWAP_LOG_LEVEL").upper() or ("INFO" if REDIS_URL else "WARNING")
 if LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):
     sys.exit("GWAP_LOG_LEVEL must be info, warning or error.")
 LOGGING = {

@@ -9,8 +9,13 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL
+from urllib.parse import urlsplit
 
 import pytest
+
+# PostgreSQL and PgBouncer refuse to run as root.
+SERVER_USER = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
 
 
 def missing(what):
@@ -51,22 +56,27 @@ def running(*command, port=None, **options):
 def redis_server(port=None):
     program, port = shutil.which("redis-server") or missing("Redis"), port or free_port()
     options = ["--bind", "127.0.0.1", "--port", port, "--save", ""]
-    with running(program, *options, port=port, stdout=subprocess.DEVNULL):
+    with running(program, *options, port=port, stdout=DEVNULL):
         yield f"redis://127.0.0.1:{port}/0"
 
 
 @contextmanager
-def postgres_server():
+def server_folder(parent=None):
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        if SERVER_USER:
+            shutil.chown(folder, SERVER_USER)
+        yield folder
+
+
+@contextmanager
+def postgres_server(parent=None):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     initdb = Path(shutil.which("initdb") or (debian[-1] if debian else missing("PostgreSQL")))
-    user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
+    with server_folder(parent) as folder:
 
         def run(program, *args):
             command = [initdb.with_name(program), "-D", f"{folder}/data", *args]
-            subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
+            subprocess.run(command, check=True, user=SERVER_USER, cwd=folder, stdout=DEVNULL)
 
         port = free_port()
         run("initdb", "-U", "gwap", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
@@ -75,6 +85,21 @@ def postgres_server():
             yield f"postgres://gwap@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "stop", "-m", "immediate")
+
+
+@contextmanager
+def pgbouncer(database_url):
+    """In transaction mode. It takes its sessions in turn, so a client seldom meets one twice."""
+    program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+    program, server, port = program or missing("PgBouncer"), urlsplit(database_url), free_port()
+    with server_folder() as folder:
+        Path(folder, "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server.port} user={server.username}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        with running(program, "--quiet", "pgbouncer.ini", port=port, user=SERVER_USER, cwd=folder):
+            yield database_url.replace(f":{server.port}/", f":{port}/")
 
 
 class Site:

@@ -12,6 +12,8 @@ from games.catalog.statements import execute, load
 
 BATCH = 5000
 NO_FLUSH = "AND set_config('synchronous_commit', 'off', TRUE) = 'off'"
+# Behind a pooler, the JIT can be turned off only for a transaction at a time.
+NO_JIT = "set_config('jit', 'off', TRUE) = 'off'"
 IN_SNAPSHOT = ContextVar("in_snapshot", default=False)
 
 
@@ -26,7 +28,7 @@ def locked_game(game_id: int, redoable: bool = False) -> Iterator[Game]:
     with ExitStack() as stack:
         if connection.vendor != "sqlite":  # whose transaction is its lock
             # NO KEY lets others insert rows that point at the game.
-            lock = f"{NO_FLUSH if redoable else ''} FOR NO KEY UPDATE"
+            lock = f"AND {NO_JIT} {NO_FLUSH if redoable else ''} FOR NO KEY UPDATE"
         elif redoable:
             execute("PRAGMA synchronous=NORMAL")
             stack.callback(execute, "PRAGMA synchronous=FULL")
@@ -43,16 +45,17 @@ def snapshot() -> Iterator[None]:
     if connection.in_atomic_block or IN_SNAPSHOT.get():
         yield
         return
-    sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
+    with connection.cursor() as cursor, ExitStack() as stack:
         # Not atomic(): on SQLite that takes the only write lock.
-        cursor.execute("BEGIN" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        entered = IN_SNAPSHOT.set(True)
-        try:
-            yield
-        finally:
-            IN_SNAPSHOT.reset(entered)
-            cursor.execute("ROLLBACK")
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA query_only = ON")
+            stack.callback(cursor.execute, "PRAGMA query_only = OFF")
+            cursor.execute("BEGIN")
+        else:
+            cursor.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT {NO_JIT}")
+        stack.callback(connection.rollback)
+        stack.callback(IN_SNAPSHOT.reset, IN_SNAPSHOT.set(True))
+        yield
 
 
 def rows_by_key(

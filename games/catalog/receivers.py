@@ -1,13 +1,25 @@
 from typing import Any
 
-from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
 
 @receiver(connection_created)
-def turn_off_jit(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """On a poor estimate, PostgreSQL spends far longer compiling a query than running it."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SET jit = off")
+def set_up_session(connection: Any, **_: Any) -> None:
+    """Prepare statements and turn off the JIT, if the PostgreSQL session is this connection's own.
+
+    On a poor estimate, the JIT spends far longer compiling a query than it takes to run.
+    Behind a pooler such as PgBouncer, each transaction may get another session, so nothing is set.
+    """
+    if connection.vendor != "postgresql":
+        return
+    driver = connection.connection
+    with connection.cursor() as cursor:
+        # A pooler greets its client with a process id that it made up.
+        cursor.execute(
+            "SELECT set_config('jit', 'off', FALSE) WHERE pg_backend_pid() = %s",
+            [driver.info.backend_pid],
+        )
+        own_session = cursor.fetchone() is not None
+    if own_session:
+        driver.prepare_threshold = connection.settings_dict["OPTIONS"].get("prepare_threshold", 1)

@@ -24,7 +24,8 @@ def open_cursor(connection: Any) -> CursorWrapper:
     connection.ensure_connection()
     with connection.wrap_database_errors:
         cursor = connection.Database.Cursor(connection.connection)
-        if (now := time.monotonic()) > getattr(connection, "replan_at", 0):
+        prepares = connection.connection.prepare_threshold is not None
+        if prepares and (now := time.monotonic()) > getattr(connection, "replan_at", 0):
             connection.replan_at = now + PLAN_SECONDS
             cursor.execute("DISCARD PLANS", prepare=False)
     wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
