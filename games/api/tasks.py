@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from base64 import b64decode
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,9 +25,11 @@ from games.tasks.importing import run_import
 from games.tasks.items import ITEM_KINDS
 from games.tasks.planning import plan_import
 from games.tasks.source_tables import read_rows
-from games.tasks.sources import Layout, Options, Problem, Source, SourceError
+from games.tasks.sources import NOT_TRIED, Layout, Options, Problem, Source, SourceError
 
 MAX_TASKS, MAX_FILES = 1000, 100
+# The last download to start may take 30 seconds more, and many proxies wait only a minute.
+DOWNLOAD_SECONDS = 25
 FILE_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,199}")
 EXAMPLE = {"tasks": [{"id": "r1", "text": "Loved it"}, {"id": "r2", "text": "No", "truth": "bad"}]}
 
@@ -43,6 +46,11 @@ class NewTasks(Strict):
         child=serializers.CharField(),
         required=False,
         help_text=f"Up to {MAX_FILES} files in base64, by the names that the tasks give.",
+    )
+    link = serializers.BooleanField(
+        default=False,
+        help_text="Link to image addresses, and do not download them. Players can then see each "
+        "address, which may give a control away.",
     )
     dry_run = serializers.BooleanField(default=False, help_text="Check, and store nothing.")
 
@@ -67,6 +75,9 @@ class Rejection(serializers.Serializer):
     id = serializers.CharField(allow_blank=True)
     field = serializers.CharField(allow_blank=True)
     detail = serializers.CharField()
+    send_again = serializers.BooleanField(
+        help_text="Nothing is wrong with the row: the time for downloads ran out before its turn."
+    )
 
 
 class Added(serializers.Serializer):
@@ -76,7 +87,9 @@ class Added(serializers.Serializer):
     rejected = Rejection(many=True)
 
 
-def read_tasks(game: Game, rows: list[dict[str, Any]], files: dict[str, bytes], at: Path) -> Source:
+def read_tasks(
+    game: Game, rows: list[dict[str, Any]], files: dict[str, bytes], link: bool, at: Path
+) -> Source:
     (beside := at / "files").mkdir()
     for name, content in files.items():
         (beside / name).write_bytes(content)
@@ -86,7 +99,7 @@ def read_tasks(game: Game, rows: list[dict[str, Any]], files: dict[str, bytes], 
     needed += [c for kind in ITEM_KINDS.values() if given & {*kind.columns} for c in kind.columns]
     first = rows[0] | {column: "" for column in needed if column not in given}
     (table := at / "tasks.json").write_text(json.dumps([first, *rows[1:]]))
-    options = Options(encoding="utf-8", link=True, per_task=game.kind.per_task)
+    options = Options(encoding="utf-8", link=link, per_task=game.kind.per_task)
     return read_rows(table, Folder(beside), options, Layout())
 
 
@@ -98,7 +111,13 @@ def rejection(problem: Problem, rows: list[dict[str, Any]]) -> dict[str, Any]:
         if NOT_TEXT.search(f"{name}{value}")
     )
     field = problem.column or next(unreadable, "")
-    return {"index": index, "id": problem.name, "field": field, "detail": problem.cause}
+    return {
+        "index": index,
+        "id": problem.name,
+        "field": field,
+        "detail": problem.cause,
+        "send_again": problem.cause == NOT_TRIED,
+    }
 
 
 class TasksView(TeamEndpoint):
@@ -114,13 +133,17 @@ class TasksView(TeamEndpoint):
     def post(self, request: Request, slug: str) -> Response:
         """Add up to 1,000 tasks, in up to 20 MB.
 
-        Safe to repeat. Good rows are stored even if others are rejected.
+        Safe to repeat. Good rows are stored even if others are rejected. An image given by its
+        address is downloaded, unless `link` is true.
         """
         game, values = self.game(Ability.DESIGN), valid(NewTasks, request.data)
         rows = values["tasks"]
         try:
             with TemporaryDirectory() as scratch:
-                source = read_tasks(game, rows, values.get("files", {}), Path(scratch))
+                source = read_tasks(
+                    game, rows, values.get("files", {}), values["link"], Path(scratch)
+                )
+                source.downloads_end = time.monotonic() + DOWNLOAD_SECONDS
                 result = run_import(plan_import(game, source), values["dry_run"])
         except (SourceError, TableError) as error:
             cause = str(error).encode(errors="replace").decode()

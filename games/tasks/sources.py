@@ -1,17 +1,21 @@
 """What a table, a folder or a ZIP offers for import."""
 
+import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from games.tasks.addresses import download, is_address
 from games.tasks.files import Archive, Folder, NoFiles
+from games.tasks.images import ImageError
 from games.tasks.items import ITEM_KINDS, Files
 
 ROLES = ("id", "text", "image", "truth")
 NO_TABLE = "none"
 MAX_ID = 500
 MAX_TEXT = 100_000
+NOT_TRIED = "the time for downloads ran out before its turn: send it again"
 
 
 def roles(per_task: bool = True) -> list[str]:
@@ -99,6 +103,7 @@ class Source:
     items: list[Item] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    downloads_end: float = math.inf  # No download starts after this, by time.monotonic().
 
     def reject(self, item: Item, cause: str, column: str = "") -> None:
         self.problems.append(Problem(item.line, item.name, cause, column))
@@ -127,4 +132,6 @@ class Source:
     def read_image(self, item: Item) -> bytes:
         if self.files and not is_address(item.image):
             return self.files.read(item.image)
+        if time.monotonic() >= self.downloads_end:
+            raise ImageError(NOT_TRIED)
         return download(item.image)

@@ -115,7 +115,7 @@ def test_adding_tasks_is_safe_to_repeat_and_names_each_bad_field():
         {"id": 2, "text": "b", "truth": "Cat"},
         {"id": 3, "lat": 45.5, "lon": 9},
         {"id": 4, "image": "a.png"},
-        {"id": 5, "image": "https://example.org/linked.png"},
+        {"id": 5, "image": "https://photos.test/linked.png"},
     ]
     bad = [
         ("id", {"text": "no id"}),
@@ -129,7 +129,7 @@ def test_adding_tasks_is_safe_to_repeat_and_names_each_bad_field():
         ("audio", {"id": 12, "audio": "junk.png"}),
     ]
     files = {"a.png": base64.b64encode(picture.getvalue()).decode(), "junk.png": "AAAA"}
-    body = {"tasks": good + [row for _, row in bad], "files": files}
+    body = {"tasks": good + [row for _, row in bad], "files": files, "link": True}
     assert api("POST", path, body | {"dry_run": True})["added"] == 5
     assert not game.tasks.exists()
     for counts in ((5, 1, 0), (0, 0, 5)):

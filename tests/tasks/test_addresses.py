@@ -12,10 +12,12 @@ import pytest
 from django.core.management import call_command
 from PIL import Image
 
-from games.tasks import addresses
+from games.api import tasks as api_tasks
+from games.tasks import addresses, importing
 from games.tasks.addresses import download
 from games.tasks.images import ImageError
-from games.tasks.models import Task
+from games.tasks.models import LinkingGame, Task
+from tests.api.calling import guest, member
 from tests.factories import make_game
 
 PUBLIC = "93.184.216.34"
@@ -29,7 +31,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Location", moved.get(self.path, ""))
         self.end_headers()
         with suppress(OSError):
-            self.wfile.write(picture.getvalue())
+            self.wfile.write(b"<html>" if self.path == "/page" else picture.getvalue())
             while self.path == "/slow":
                 self.wfile.write(b".")
                 time.sleep(0.02)
@@ -127,3 +129,55 @@ def test_only_a_linking_games_pages_may_load_other_sites_images(db, client, web,
     for game in (linking, other):
         policy = client.get(f"/games/{game.slug}/")["Content-Security-Policy"]
         assert ("https:" in policy) == (game == linking)
+
+
+def add(game, images, **options):
+    rows = [{"id": n, "image": image} for n, image in enumerate(images)]
+    return member(game)("POST", f"games/{game.slug}/tasks/", {"tasks": rows, **options})
+
+
+def test_the_api_downloads_an_image_once_and_players_never_see_its_address(db, web):
+    game = make_game(tasks=0, controls=0, controls_per_round=0)
+    assert add(game, ["http://photos.test/cats/1.png"])["added"] == 1
+    assert add(game, ["http://photos.test/cats/1.png"])["skipped"] == 1
+    assert web.dialled == [PUBLIC]
+    card = guest()("POST", f"play/{game.slug}/rounds/", {})["card"]
+    assert card["item"]["image"].startswith("/media/")
+    assert "photos.test" not in str(card)
+    assert not LinkingGame.objects.exists()
+
+
+def test_the_api_links_when_asked_and_leaves_a_linked_task_as_it_is(db, web):
+    game, images = make_game(tasks=0, controls=0), ["http://photos.test/1.png"]
+    add(game, images, link=True)
+    assert add(game, images)["skipped"] == 1
+    assert (game.tasks.get().image.url, web.dialled) == (images[0], [])
+
+
+def test_the_api_names_each_failed_address_and_stores_nothing_of_its_row(db, web, settings):
+    causes = {
+        "http://photos.test/gone": "photos.test answered with status 404",
+        "http://photos.test/page": "not an image",
+        "http://photos.test/inward": "inner.test is a private address",
+        "http://inner.test/a.png": "inner.test is a private address",
+        "ftp://photos.test/a.png": "must start with http",
+    }
+    game = make_game(tasks=0, controls=0)
+    for dry_run in (True, False):
+        done = add(game, [*causes, "http://photos.test/a.png"], dry_run=dry_run)
+        for row, cause in zip(done["rejected"], causes.values(), strict=True):
+            assert (row["field"], row["send_again"]) == ("image", False)
+            assert cause in row["detail"]
+        files = list(settings.MEDIA_ROOT.rglob("*.jpg"))
+        assert (done["added"], game.tasks.count(), len(files)) == (1, not dry_run, not dry_run)
+    assert set(web.dialled) == {PUBLIC}
+
+
+def test_the_api_gives_back_the_rows_that_a_slow_site_left_no_time_for(db, web, monkeypatch):
+    game = make_game(tasks=0, controls=0)
+    monkeypatch.setattr(importing, "DOWNLOADS", 1)
+    monkeypatch.setattr(addresses, "SECONDS", 1)
+    monkeypatch.setattr(api_tasks, "DOWNLOAD_SECONDS", 1)
+    rejected = add(game, ["http://photos.test/slow"] * 4)["rejected"]
+    assert sorted(row["send_again"] for row in rejected) == [False, True, True, True]
+    assert (len(web.dialled), game.tasks.count()) == (1, 0)
