@@ -1,59 +1,65 @@
-"""A large upload or download holds one of the server's few threads until it ends."""
+"""Who may send how much. A request's headers settle it, before its body is read."""
 
-from threading import Semaphore
 from typing import Any
 
-from django.conf import settings
 from django.contrib import admin
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import Resolver404, resolve
+from django.utils.deprecation import MiddlewareMixin
+from rest_framework.exceptions import APIException, NotAuthenticated, NotFound
 
-from games.play.media import PIECE
+from games.api import entrance
+from games.api.access import KeyAuthentication
+from games.api.endpoints import TeamEndpoint
 from games.studio.import_forms import MAX_UPLOAD, TOO_LARGE
 from games.tasks.middleware import View
-
-LARGE = 4 * PIECE  # granian queues four pieces of a reply without making its thread wait
-BUSY = "The site is busy with other large files. Try again in a minute."
+from gwap.replies import SMALL_BODY, Continue, refusal
 
 
-class TransferMiddleware:
-    """Keeps a thread free for play, and refuses an upload by its headers."""
-
-    def __init__(self, get_response: View) -> None:
-        self.get_response = get_response
-        self.places = Semaphore(settings.MAX_TRANSFERS)
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        try:
-            response: HttpResponseBase = self.get_response(request)
-        finally:
-            if hasattr(request, "is_transfer"):
-                self.places.release()
-        if isinstance(response, FileResponse):
-            response.block_size = PIECE
-            if int(response.get("Content-Length", "0")) > LARGE:
-                if not self.places.acquire(blocking=False):
-                    response.file_to_stream.close()  # type: ignore[union-attr]
-                    return refusal(503, BUSY)
-                response._resource_closers.append(self.places.release)  # type: ignore[attr-defined]
-        return response
-
+class TransferMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: View, *_: Any) -> HttpResponse | None:
-        """Runs before the CSRF check, which writes any visitor's whole upload to the disk."""
+        """Runs before the CSRF check, which would write any visitor's upload to the disk."""
         length = request.META.get("CONTENT_LENGTH", "")
-        if not length.isdecimal() or int(length) <= LARGE:
-            return None
-        if int(length) > MAX_UPLOAD + LARGE:  # with room for the rest of the form
-            return refusal(413, TOO_LARGE)
-        if getattr(view, "csrf_exempt", False):  # the API, which has a limit of its own
-            return None
-        if not admin.site.has_permission(request):
-            return refusal(413, "Sign in to the admin to send a file of this size.")
-        if not self.places.acquire(blocking=False):
-            return refusal(503, BUSY)
-        request.is_transfer = True  # type: ignore[attr-defined]
-        return None
+        size = int(length) if length.isdecimal() else 0
+        if size <= SMALL_BODY:
+            return refuse_incomplete(request, size)
+        try:
+            limit, cause = api_limit(request) if view is entrance.enter else page_limit(request)
+        except APIException as error:
+            problem = {"code": error.default_code, "detail": error.detail, "fields": {}}
+            challenge = {"WWW-Authenticate": KeyAuthentication.keyword}
+            return JsonResponse(problem, status=error.status_code, headers=challenge)
+        if size > limit:
+            return refusal(request.path_info, 413, cause)
+        return Continue(limit) if request.META.get("gwap.awaits_body") else None
 
 
-def refusal(status: int, cause: str) -> HttpResponse:
-    headers = {"Retry-After": "60"} if status == 503 else {}
-    return HttpResponse(cause, "text/plain; charset=utf-8", status, headers=headers)
+def page_limit(request: HttpRequest) -> tuple[int, str]:
+    """The size that the body may have, and what to say if it is larger."""
+    if admin.site.has_permission(request):
+        return MAX_UPLOAD + SMALL_BODY, TOO_LARGE  # with room for the rest of the form
+    return SMALL_BODY, "Sign in to the admin to send a file of this size."
+
+
+def api_limit(request: HttpRequest) -> tuple[int, str]:
+    """Anyone can get a player's token, so only a key raises the limit."""
+    try:
+        view = resolve(request.path_info, entrance.URLS).func
+    except Resolver404:
+        raise NotFound from None
+    limit = SMALL_BODY
+    endpoint: type = getattr(view, "view_class", object)
+    if issubclass(endpoint, TeamEndpoint):
+        if not KeyAuthentication().authenticate(request):  # type: ignore[arg-type]
+            raise NotAuthenticated
+        limit = endpoint.max_bytes
+    return limit, f"The body can have up to {limit:,} bytes."
+
+
+def refuse_incomplete(request: HttpRequest, size: int) -> HttpResponse | None:
+    """Under a WSGI server, Django takes a chunked body as empty and a cut one as whole."""
+    if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
+        return refusal(request.path_info, 411, "This server needs a Content-Length header.")
+    if size and len(request.body) < size:
+        return refusal(request.path_info, 400, "The request was cut short.")
+    return None

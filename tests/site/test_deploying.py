@@ -4,12 +4,12 @@ import io
 import json
 import re
 import shlex
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 from zipfile import ZipFile
 
@@ -151,6 +151,16 @@ def test_machines_that_share_no_folder_import_play_export_and_delete(deployed, b
     assert "Traceback" not in logs
 
 
+def test_a_large_file_comes_whole_from_the_bucket(bucket, tmp_path):
+    name, content = f"{'0' * 32}.mp4", Random(0).randbytes(3_000_000)
+    bucket.made.put_object(Key=f"site/media/{name}", Body=content)
+    site = Site(tmp_path / "site", **bucket.env)
+    with site.serving():
+        url = f"{site.url}/media/{name}"
+        assert requests.get(url).content == content
+        assert requests.get(url, headers={"Range": "bytes=7-900000"}).content == content[7:900_001]
+
+
 def test_a_public_or_missing_bucket_is_refused(bucket, tmp_path):
     anyone = {"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject"}
     anyone["Resource"] = f"arn:aws:s3:::{bucket.made.name}/*"
@@ -211,33 +221,3 @@ with connection.execute_wrapper(lambda *_: 1 / 0):
     log = site.run("shell", "--command", code).stderr
     assert "GET /setup/<str:token>/" in log
     assert "hush" not in log
-
-
-def test_large_files_leave_room_for_play_and_a_stop_lets_them_finish(site):
-    path, size = f"/media/{'0' * 32}.mp4", 100_000_000
-    (site.folder / "media").mkdir(parents=True)
-    with Path(f"{site.folder}{path}").open("wb") as file:
-        file.truncate(size)
-
-    def status_before_the_body(length):
-        with socket.create_connection(("127.0.0.1", site.port), timeout=30) as client:
-            head = f"POST /accounts/login/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}"
-            client.sendall(f"{head}\r\n\r\n".encode())
-            return int(client.recv(100).split()[1])
-
-    def get(**options):
-        return requests.get(site.url + path, stream=True, timeout=30, **options)
-
-    with site.serving() as server:
-        assert status_before_the_body(10**7) == status_before_the_body(10**12) == 413
-        unread = [get() for _ in range(12)]
-        assert (unread[0].status_code, unread[-1].status_code) == (200, 503)
-        paused = [get(headers={"Range": "bytes=0-"}) for _ in range(12)]
-        assert {reply.status_code for reply in paused} == {206}
-        assert requests.get(site.url, timeout=30).ok
-        for reply in unread + paused:
-            reply.close()
-        download = wait_for(get)  # a reply is true if it is no error
-        server.terminate()
-        assert len(download.content) == size
-        assert server.wait() == 0

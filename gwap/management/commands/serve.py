@@ -2,7 +2,6 @@ import logging
 import os
 import socket
 from argparse import ArgumentParser
-from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -11,11 +10,12 @@ from django.core.files.storage import StorageHandler
 from django.core.management import CommandError
 from django.db import connections
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from games.catalog.commands import DatabaseCommand, add_address_arguments, site_address
 from games.studio.setup import setup_path
+from gwap.gateway import MAX_CONNECTIONS
 from gwap.web_process import load_application
 
 logger = logging.getLogger(__name__)
@@ -51,19 +51,20 @@ class Command(DatabaseCommand):
 
         connections.close_all()  # a forked worker must not share them
         server = Granian(
-            settings.WSGI_APPLICATION,
+            "gwap.wsgi.application",
             address,
             port,
-            interface=Interfaces.WSGI,
+            interface=Interfaces.ASGINL,
+            http=HTTPModes.http1,  # one request at a time on a connection, which bounds the memory
+            websockets=False,
             workers=workers,
-            blocking_threads=4 if workers == 1 else 3,  # fewer is quicker, but files hold one each
-            backpressure=1024,
+            backpressure=MAX_CONNECTIONS,
             respawn_failed_workers=True,
             workers_kill_timeout=STOP_SECONDS,
             log_level=LogLevels.error,
         )
         logger.info("Serving on port %s with %s web processes", port, workers)
-        server.serve(target_loader=partial(load_application, threads=server.blocking_threads))
+        server.serve(target_loader=load_application)
         logger.info("Stopped")
 
 
