@@ -3,10 +3,14 @@
 import logging
 from collections.abc import Callable
 from datetime import timedelta
+from functools import wraps
+from typing import Any
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
+from kombu import Queue
 
 from games.jobs.models import Job
 
@@ -14,7 +18,9 @@ logger = logging.getLogger(__name__)
 
 Work = Callable[[int], None]
 JOBS: dict[str, Work] = {}
-PERIODIC: list[Callable[[], None]] = []
+UPKEEP: set[str] = set()
+PERIODIC: list[Work] = []
+NO_SUBJECT = 0
 
 
 def job(work: Work) -> Work:
@@ -23,9 +29,19 @@ def job(work: Work) -> Work:
     return work
 
 
+def upkeep(work: Work) -> Work:
+    """Register a short job that the site asks for by itself, such as a leaderboard's refresh.
+
+    It runs beside the sweep, so it never waits for a worker. Nobody would ask for it again, so it
+    still gets a try now and then once it is given up.
+    """
+    UPKEEP.add(work.__name__)
+    return job(work)
+
+
 def periodic(work: Callable[[], None]) -> Callable[[], None]:
-    """Register a quick function for every sweep to call."""
-    PERIODIC.append(work)
+    """Register a quick function for every sweep to call. If it fails, it is retried as upkeep."""
+    PERIODIC.append(upkeep(wraps(work)(lambda _subject: work())))
     return work
 
 
@@ -37,9 +53,14 @@ def enqueue(work: Work, subject: int, delay: float = 0) -> Job:
         state=Job.State.WAITING,
         defaults={"due_at": timezone.now() + timedelta(seconds=delay)},
     )
-    if created:
+    if created and row.name not in UPKEEP:
         transaction.on_commit(lambda: wake_worker(row.pk, delay))
     return row
+
+
+def subjects_of(work: Work) -> QuerySet[Job, int]:
+    """The ids for which this job is waiting, running or given up."""
+    return Job.objects.filter(name=work.__name__).values_list("subject", flat=True)
 
 
 def wake_worker(job_id: int, delay: float = 0) -> None:
@@ -47,3 +68,11 @@ def wake_worker(job_id: int, delay: float = 0) -> None:
         current_app.send_task("run_job", [job_id], countdown=delay or None, retry=False)
     except Exception as error:  # play goes on: the row is safe, and a sweep will find it
         logger.warning("Job %s waits, because the broker is down: %s", job_id, error)
+
+
+def count_messages() -> int:
+    """How many messages the broker holds that no worker has taken yet."""
+    with current_app.connection_for_write() as broker:
+        queue = Queue(current_app.conf.task_default_queue, channel=broker.default_channel)
+        declared: Any = queue.queue_declare()  # kombu's type stubs take it for a string
+        return int(declared.message_count)

@@ -1,8 +1,10 @@
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 
-from django.db import DatabaseError, connection
+from django.db import connection
+
+from games.jobs.outages import suppress_database_outage
 
 
 @contextmanager
@@ -12,9 +14,8 @@ def repeating(seconds: float, write: Callable[[], object]) -> Iterator[None]:
 
     def repeat() -> None:
         while not done.wait(seconds):
-            with suppress(DatabaseError):
+            with closing(connection), suppress_database_outage():
                 write()
-            connection.close()
 
     threading.Thread(target=repeat, daemon=True).start()
     try:

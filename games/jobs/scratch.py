@@ -15,6 +15,7 @@ from games.tables.files import remove_abandoned
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     settings.SCRATCH_DIR.mkdir(exist_ok=True)
+    remove_abandoned(settings.SCRATCH_DIR, "*")  # the sweep may run on another machine
     with TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder:
         yield Path(folder)
 

@@ -4,10 +4,11 @@ from itertools import count
 from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from games.jobs.queue import enqueue, job, periodic
+from games.jobs.queue import NO_SUBJECT, enqueue, job, periodic, upkeep
+from games.jobs.retrying import try_each
 from games.players.erasing import erase_player
 from games.players.models import Player
 from games.rounds.closing import IDLE_LIMIT, close_if_over
@@ -21,23 +22,37 @@ sweeps = count(1)
 def close_abandoned_rounds() -> None:
     now = timezone.now()
     over = Q(active_at__lte=now - IDLE_LIMIT) | Q(ends_at__lt=now)
-    for round in Round.objects.filter(over, number=None):
+    rounds = Round.objects.filter(over, number=None)
+    try_each(close_abandoned_round, rounds.values_list("pk", flat=True))
+
+
+@upkeep
+def close_abandoned_round(round_id: int) -> None:
+    if round := Round.objects.filter(pk=round_id).first():
         close_if_over(round)
 
 
 @periodic
 def look_for_idle_guests() -> None:
     if next(sweeps) % SWEEPS_AN_HOUR == SWEEPS_AFTER_START:
-        enqueue(erase_idle_guests, 0)
+        enqueue(erase_idle_guests, NO_SUBJECT)
 
 
 @job
 def erase_idle_guests(_: int) -> None:
+    try_each(erase_idle_guest, idle_guests().values_list("pk", flat=True))
+    call_command("clearsessions")
+
+
+@upkeep
+@transaction.atomic
+def erase_idle_guest(player_id: int) -> None:
+    # The guest is looked up again, since they may just have come back.
+    for guest in idle_guests().filter(pk=player_id).select_for_update(no_key=True):
+        erase_player(guest)
+
+
+def idle_guests() -> QuerySet[Player]:
     since = timezone.now() - timedelta(days=settings.GUEST_DAYS)
     recent = Round.objects.filter(player=OuterRef("pk"), active_at__gte=since)
-    guests = Player.objects.filter(~Exists(recent), user=None, erased=False, joined_at__lt=since)
-    for pk in list(guests.values_list("pk", flat=True)):
-        with transaction.atomic():
-            for guest in guests.filter(pk=pk).select_for_update(no_key=True):  # unless just back
-                erase_player(guest)
-    call_command("clearsessions")
+    return Player.objects.filter(~Exists(recent), user=None, erased=False, joined_at__lt=since)

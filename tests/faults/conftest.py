@@ -25,8 +25,9 @@ def running_rig(request, tmp_path_factory):
 
 @pytest.fixture
 def rig(running_rig):
-    for name in sorted({"web", running_rig.worker} - set(running_rig.processes), reverse=True):
-        running_rig.start(name)
+    for name in running_rig.names:
+        if name not in running_rig.processes:
+            running_rig.start(name)
     yield running_rig
     running_rig.open_gates()
     print(running_rig.log.read_text(errors="replace")[-2500:])

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import resource
+import shlex
 import signal
 import sqlite3
 import subprocess
@@ -13,12 +14,14 @@ from pathlib import Path
 
 import psycopg
 import requests
+import yaml
 from PIL import Image
 
 from tests.faults.work import IMAGES
 from tests.services import Site, free_port, listening, wait_for
 
 ROOT = Path(__file__).parents[2]
+SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 
 
 class Rig(Site):
@@ -29,12 +32,15 @@ class Rig(Site):
         self.port, self.gates = free_port(), folder / "gates"
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "log"
         self.worker = "worker" if redis else "web"
+        self.names = ["worker", "beat", "web"] if redis else ["web"]
         self.gates.mkdir(parents=True)
         self.key = self.python("from tests.faults.work import seed; seed()")
 
     def start(self, name):
-        celery = [sys.executable, "-m", "celery", "-A", "gwap", "worker", "--beat", "-c", "3"]
-        command = [*self.command, "serve", f"--port={self.port}"] if name == "web" else celery
+        if name == "web":
+            command = [*self.command, "serve", f"--port={self.port}"]
+        else:
+            command = [sys.executable, "-m", *shlex.split(SERVICES[name]["command"])]
         with self.log.open("a") as log:
             self.processes[name] = subprocess.Popen(
                 command, env=self.env, stdout=log, stderr=log, start_new_session=True

@@ -1,5 +1,12 @@
 """Faults that every way of running must survive."""
 
+import json
+from contextlib import closing
+
+import requests
+from redis import Redis
+
+from benchmarks.browser import Browser
 from tests.faults.crowd import playing
 from tests.faults.rig import Jobs
 from tests.services import wait_for
@@ -14,11 +21,11 @@ def kill_during_play(rig):
             rig.shut("play", statement, committed)
             rig.held("play")
             crowd.failures.clear()
-            for name in (names := sorted(rig.processes, reverse=True)):
+            for name in rig.names:
                 rig.kill(name)
             wait_for(lambda: crowd.failures)
             rig.open_gates()
-            for name in names:
+            for name in rig.names:
                 rig.start(name)
             crowd.goes_on()
 
@@ -31,6 +38,27 @@ def kill_during_jobs(rig):
     assert jobs.download().status_code == 409
     jobs.end_leases()
     jobs.finish()
+
+
+def sweep_during_long_jobs(rig):
+    """Three jobs hold every worker, and a fourth waits."""
+    jobs = Jobs(rig)
+    export = rig.api("POST", "games/live/exports/", what="labels").json()["id"]
+    for _ in range(8):  # each takes a sweep of its own
+        with closing(Browser(rig.port)) as browser:
+            browser.open("/games/live/")
+            browser.press("play")
+            browser.press("label", "cat")
+        rig.sql("UPDATE rounds_round SET active_at = '2000-01-01 00:00:00' WHERE number IS NULL")
+        wait_for(lambda: not rig.sql("SELECT id FROM rounds_round WHERE number IS NULL"))
+    assert rig.api("GET", f"games/live/exports/{export}/").json()["state"] == "waiting"
+    if rig.redis:
+        messages = Redis.from_url(rig.redis).lrange("celery", 0, -1)
+        assert len(messages) == len({json.loads(message)["body"] for message in messages})
+    assert requests.get(f"{rig.url}/health/", timeout=60).json()["jobs"] == "ok"
+    rig.open_gates()
+    jobs.finish()
+    wait_for(lambda: rig.api("GET", f"games/live/exports/{export}/file/").ok)
 
 
 def cut_connections_during_jobs(rig):

@@ -1,7 +1,8 @@
 """The real settings, with gates to stop work at, and sweeps that need not be waited for."""
 
 from gwap.settings import *  # noqa: F403
-from gwap.settings import CELERY_BEAT_SCHEDULE, INSTALLED_APPS
+from gwap.settings import INSTALLED_APPS
 
 INSTALLED_APPS += ["tests.faults.gates.Gates"]
-SWEEP_SECONDS = CELERY_BEAT_SCHEDULE["sweep"]["schedule"] = 0.5
+SWEEP_SECONDS = 0.5
+CELERY_BEAT_SCHEDULE = {}

@@ -26,6 +26,10 @@ def test_jobs_finish_after_a_kill(rig):
     scenes.kill_during_jobs(rig)
 
 
+def test_long_jobs_do_not_hold_up_the_sweep(rig):
+    scenes.sweep_during_long_jobs(rig)
+
+
 def test_play_and_jobs_outlast_a_full_disk(rig):
     jobs = Jobs(rig)
     with playing(rig) as crowd:

@@ -1,4 +1,4 @@
-"""A web process, a Celery worker with beat, PostgreSQL and Redis."""
+"""A web process, PostgreSQL, Redis, and a Celery worker and beat as compose.yaml runs them."""
 
 import psycopg
 import requests
@@ -16,6 +16,10 @@ def test_a_kill_during_play_loses_no_answer(rig):
 
 def test_jobs_finish_after_a_kill(rig):
     scenes.kill_during_jobs(rig)
+
+
+def test_long_jobs_do_not_hold_up_the_sweep(rig):
+    scenes.sweep_during_long_jobs(rig)
 
 
 def test_the_worker_recovers_from_cut_connections(rig):

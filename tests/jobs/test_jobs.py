@@ -5,31 +5,18 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from games.jobs import jobs
+from games.jobs import running
+from games.jobs.health import health_of_jobs
 from games.jobs.jobs import run_job, sweep
 from games.jobs.models import Job
-from games.jobs.queue import JOBS, enqueue
+from games.jobs.queue import enqueue
+from games.jobs.retrying import LEASE
+from tests.jobs.clock import let_waits_end
 
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture
-def work(monkeypatch):
-    def work(subject):
-        work.calls.append(subject)
-        work.then()
-
-    work.calls, work.then = [], lambda: None
-    monkeypatch.setitem(JOBS, "work", work)
-    monkeypatch.setattr(jobs, "wake_worker", run_job)
-    return work
-
-
-def let_leases_end():
-    Job.objects.update(due_at=timezone.now())
 
 
 def test_a_repeated_message_runs_the_job_once(work):
@@ -48,10 +35,10 @@ def test_a_request_during_the_run_gets_a_run_of_its_own(work):
 
 def test_the_sweep_takes_over_from_a_dead_worker_only(work):
     enqueue(work, 7)
-    Job.objects.update(state="running", due_at=timezone.now() + jobs.LEASE)
+    Job.objects.update(state="running", due_at=timezone.now() + LEASE)
     sweep()
     assert work.calls == []
-    let_leases_end()
+    let_waits_end()
     sweep()
     assert work.calls == [7]
 
@@ -61,10 +48,52 @@ def test_a_failing_job_is_tried_three_times_and_keeps_its_error(work):
     enqueue(work, 7)
     for _ in range(5):
         sweep()
-        let_leases_end()
+        let_waits_end()
     job = Job.objects.get()
     assert (work.calls, job.state) == ([7, 7, 7], "failed")
     assert "ZeroDivisionError" in job.error
+
+
+def test_a_mistake_in_sql_is_given_up_and_shows_in_health(work):
+    def mistake():
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SELECT misspelt FROM jobs_job")
+
+    work.then = mistake
+    enqueue(work, 7)
+    for _ in range(5):
+        sweep()
+        let_waits_end()
+    assert (len(work.calls), Job.objects.get().state, health_of_jobs()) == (3, "failed", "failing")
+
+
+def test_a_job_whose_worker_keeps_dying_is_given_up(work):
+    enqueue(work, 7)
+    Job.objects.update(state="running", attempts=3)
+    sweep()
+    assert (work.calls, health_of_jobs()) == ([], "failing")
+    assert Job.objects.get().error == "Its worker kept dying."
+
+
+def test_a_later_request_replaces_a_job_that_was_given_up(work):
+    work.then = lambda: 1 / 0
+    for _ in range(2):
+        last = enqueue(work, 7)
+        for _ in range(3):
+            sweep()
+            let_waits_end()
+    assert list(Job.objects.all()) == [last]
+    work.then = lambda: None
+    run_job(enqueue(work, 7).pk)
+    assert (Job.objects.count(), health_of_jobs()) == (0, "ok")
+
+
+@pytest.mark.parametrize("state", ["waiting", "running"])
+def test_a_job_does_not_wait_for_a_clock_that_stepped_back(work, state):
+    enqueue(work, 7)
+    Job.objects.update(state=state, due_at=timezone.now() + timedelta(hours=1))
+    sweep()
+    assert work.calls == [7]
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "Full"), OperationalError("Down")])
@@ -72,14 +101,16 @@ def test_a_job_outlasts_an_outage_and_waits_longer_each_time(work, error):
     def fail():
         raise error
 
-    work.then, waits = fail, []
+    work.then, waits, health = fail, [], []
     enqueue(work, 7)
     for _ in range(7):
         start = timezone.now()
         sweep()
-        waits.append((Job.objects.get().due_at - start) // jobs.LEASE)
-        let_leases_end()
+        waits.append((Job.objects.get().due_at - start) // LEASE)
+        health.append(health_of_jobs())
+        let_waits_end()
     assert waits == [1, 2, 4, 8, 16, 20, 20]
+    assert health == ["ok"] * 2 + ["failing"] * 5
     work.then = lambda: None
     sweep()
     assert (len(work.calls), Job.objects.count()) == (8, 0)
@@ -93,7 +124,7 @@ def test_the_end_of_a_job_is_logged_with_its_time(work, caplog):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_long_job_keeps_its_lease(work, monkeypatch):
-    monkeypatch.setattr(jobs, "LEASE", timedelta(seconds=0.3))
+    monkeypatch.setattr(running, "LEASE", timedelta(seconds=0.3))
     leases = set()
 
     def until_renewed():

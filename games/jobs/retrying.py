@@ -1,0 +1,76 @@
+"""When a job is tried, when it is tried again, and when it is given up."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from games.jobs.models import Job
+from games.jobs.outages import is_outage
+from games.jobs.queue import UPKEEP, Work, subjects_of
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)
+MAX_ATTEMPTS = 3
+LONGEST_WAIT = timedelta(minutes=10)
+
+
+def due_jobs() -> QuerySet[Job]:
+    """The jobs whose time has come, oldest first."""
+    now = timezone.now()
+    wait_is_over = Q(due_at__lte=now)
+    clock_stepped_back = Q(due_at__gt=now + LONGEST_WAIT + LEASE)  # no wait is this long
+    gets_a_try = ~Q(state=Job.State.FAILED) | Q(name__in=UPKEEP)
+    return Job.objects.filter(gets_a_try, wait_is_over | clock_stepped_back).order_by("pk")
+
+
+def after_failure(job: Job, error: Exception) -> dict[str, Any]:
+    """The changes to the job's row. An outage never uses up a try."""
+    changes: dict[str, Any] = {"error": describe(error)}
+    if is_outage(error) and job.attempts <= MAX_ATTEMPTS:
+        wait = min(LEASE * 2 ** min(job.outages, 10), LONGEST_WAIT)
+        changes |= {"attempts": job.attempts - 1, "outages": job.outages + 1}
+        return changes | {"due_at": timezone.now() + wait}
+    if job.attempts < MAX_ATTEMPTS:
+        return changes | {"attempts": job.attempts, "due_at": timezone.now() + LEASE}
+    return changes | giving_up()
+
+
+def giving_up() -> dict[str, Any]:
+    """The changes to a job's row. Only upkeep is tried again at that time."""
+    due_at = timezone.now() + LONGEST_WAIT
+    return {"state": Job.State.FAILED, "attempts": MAX_ATTEMPTS, "due_at": due_at}
+
+
+def describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def try_each(work: Work, subjects: Iterable[int]) -> None:
+    """Do this upkeep for each subject at once. One that fails is left to a job from then on."""
+    left_to_jobs = set(subjects_of(work))
+    for subject in list(subjects):
+        if subject not in left_to_jobs:
+            with failure_left_to(work, subject):
+                work(subject)
+
+
+@contextmanager
+def failure_left_to(work: Work, subject: int) -> Iterator[None]:
+    """If the block fails, store that as the first try of the job `work(subject)`, and go on.
+
+    So the operator finds it among the jobs, and it is retried at their pace, not at every sweep.
+    """
+    try:
+        yield
+    except Exception as error:
+        job = Job(name=work.__name__, subject=subject, state=Job.State.RUNNING, attempts=1)
+        for field, value in after_failure(job, error).items():
+            setattr(job, field, value)
+        job.save()
+        logger.exception("Job %s failed", job)

@@ -1,0 +1,85 @@
+"""The sweep finds the work that nobody announced. It and the upkeep each have a thread of beat's.
+
+Neither is sent to a worker, where it would wait for as long as long jobs keep every worker busy.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
+from typing import Any
+
+from celery.signals import beat_init
+from django.conf import settings
+from django.db import connection
+
+from games.jobs.queue import NO_SUBJECT, PERIODIC, UPKEEP, count_messages, wake_worker
+from games.jobs.retrying import due_jobs, try_each
+from games.jobs.running import run_job
+
+logger = logging.getLogger(__name__)
+
+swept = Event()
+interrupted: set[str] = set()  # the activities whose last try failed
+
+
+@beat_init.connect
+def start_sweeping(**_: Any) -> None:
+    Thread(target=keep_sweeping, name="sweep", daemon=True).start()
+    Thread(target=keep_up, name="upkeep", daemon=True).start()
+
+
+def keep_sweeping() -> None:
+    while True:  # not on beat's schedule, which stands still after the clock steps back
+        sweep()
+        connection.close()  # it may have been cut
+        swept.set()
+        time.sleep(settings.SWEEP_SECONDS)
+
+
+def keep_up() -> None:
+    while swept.wait():
+        swept.clear()
+        run_upkeep()
+        connection.close()
+
+
+def sweep() -> None:
+    with logging_once("Waking workers"):
+        wake_workers()
+    for work in PERIODIC:
+        with logging_once(work.__name__):
+            try_each(work, [NO_SUBJECT])
+
+
+def wake_workers() -> None:
+    """Send a message for each due job, since its first may have been lost.
+
+    While the broker holds any message, no worker is free, and more would only pile up.
+    """
+    due = list(due_jobs().exclude(name__in=UPKEEP).values_list("pk", flat=True))
+    if due and not count_messages():
+        for job_id in due:
+            wake_worker(job_id)
+
+
+def run_upkeep() -> None:
+    with logging_once("Upkeep"):
+        for job_id in list(due_jobs().filter(name__in=UPKEEP).values_list("pk", flat=True)):
+            run_job(job_id)
+
+
+@contextmanager
+def logging_once(activity: str) -> Iterator[None]:
+    """Go on past a database or a broker that is down, and log only when that begins and ends."""
+    try:
+        yield
+    except Exception:
+        if activity not in interrupted:
+            logger.exception("%s failed, and is tried again at each sweep", activity)
+        interrupted.add(activity)
+    else:
+        if activity in interrupted:
+            logger.warning("%s works again", activity)
+        interrupted.discard(activity)
