@@ -6,13 +6,14 @@ from django.utils import timezone
 from games.catalog.statements import execute_both
 from games.inference.question import NotAnAnswer
 from games.inference.state import PASSES, Outcome
+from games.rounds.clock import known_seconds, timer_end_at
 from games.rounds.closing import close_if_over, is_late
 from games.rounds.models import Round
 from games.tasks.models import Task
 
 # Takes the round's row, so a twin request or a close goes before or after, never both.
 TURN_CARD = """
-    UPDATE rounds_round SET position = position + 1, active_at = %s
+    UPDATE rounds_round SET position = position + 1, active_at = %s, ends_at = %s
     WHERE id = %s AND position = %s AND closed_at IS NULL
 """
 STORE_ANSWER = """
@@ -39,12 +40,13 @@ def record_answer(
 
     if round.is_open and position == round.position < round.size and not is_late(round, now):
         label = answer_of(round, given) if outcome == Outcome.ANSWERED else ""
-        seconds = (now - round.active_at).total_seconds()
+        seconds = known_seconds((now - round.active_at).total_seconds())
+        ends_at = timer_end_at(round, now)
         if execute_both(
-            (TURN_CARD, now, round.pk, position),
+            (TURN_CARD, now, ends_at, round.pk, position),
             (STORE_ANSWER, str(outcome), label, seconds, now, round.pk, position),
         ):
-            round.position, round.active_at = position + 1, now
+            round.position, round.active_at, round.ends_at = position + 1, now, ends_at
         else:
             round.refresh_from_db()
     close_if_over(round, now)

@@ -11,6 +11,7 @@ from games.jobs.queue import NO_SUBJECT, enqueue, job, periodic, upkeep
 from games.jobs.retrying import try_each
 from games.players.erasing import erase_player
 from games.players.models import Player
+from games.rounds.clock import pull_back_open_rounds
 from games.rounds.closing import IDLE_LIMIT, close_if_over
 from games.rounds.models import Round
 
@@ -21,6 +22,7 @@ sweeps = count(1)
 @periodic
 def close_abandoned_rounds() -> None:
     now = timezone.now()
+    pull_back_open_rounds(now)
     over = Q(active_at__lte=now - IDLE_LIMIT) | Q(ends_at__lt=now)
     rounds = Round.objects.filter(over, number=None)
     try_each(close_abandoned_round, rounds.values_list("pk", flat=True))
