@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from allauth.core.internal import ratelimit
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.test import Client
+from django.test import Client, RequestFactory
 
 from games.play.accounts_cache import RedisOrMemoryCache
 from games.players.models import Player
@@ -89,3 +92,41 @@ def test_limits_are_kept_in_redis_and_hold_in_memory_while_it_is_down(settings):
     assert [Client().post(url).status_code for _ in range(2)] == [200, 429]
     signed_in = Client().post("/accounts/login/", {"login": "ada", "password": PASSWORD})
     assert signed_in.status_code == 302
+
+
+@pytest.fixture(params=["memory", "redis"])
+def either_cache(request, settings):
+    if request.param == "memory":
+        yield
+        return
+    with redis_server() as url:
+        backend = "games.play.accounts_cache.RedisOrMemoryCache"
+        settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": url}}
+        yield
+
+
+@pytest.mark.parametrize("action", ["guest", "signup", "login_failed"])
+def test_a_count_that_was_left_locked_refuses_nobody(either_cache, client, action):
+    """A process leaves it so if it stalls, is killed or loses Redis while it counts."""
+    User.objects.create_user("ada", password=PASSWORD)
+    path, form, status = {
+        "guest": (make_game().get_absolute_url(), {}, 200),
+        "signup": ("/accounts/signup/", {"username": "bob", "password1": PASSWORD}, 302),
+        "login_failed": ("/accounts/login/", {"login": "ada", "password": PASSWORD}, 302),
+    }[action]
+    request = RequestFactory().post("/")
+    rate = ratelimit.get_rates(app="allauth.account", action=action)[0]
+    key = ratelimit.get_cache_key(request, app="allauth.account", action=action, rate=rate)
+    with ratelimit.cache_lock(key):
+        assert client.post(path, form).status_code == status
+
+
+def test_a_burst_is_counted_exactly(either_cache, settings):
+    settings.ACCOUNT_RATE_LIMITS = {"guest": "40/10m/ip"}
+
+    def is_allowed(_):
+        request = RequestFactory().post("/")
+        return bool(ratelimit.consume(request, app="allauth.account", action="guest"))
+
+    with ThreadPoolExecutor(30) as threads:
+        assert sum(threads.map(is_allowed, range(60))) == 40
