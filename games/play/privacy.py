@@ -50,11 +50,15 @@ class CreditForm(forms.ModelForm):
     class Meta:
         model = Player
         fields = ["credit"]
+        # Or the browser would suggest this name to the device's next player.
+        widgets = {"credit": forms.TextInput({"autocomplete": "off"})}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def privacy_page(request: HttpRequest) -> HttpResponse:
     player = find_player(request)
+    if is_for_another(request.POST.get("player"), player):
+        return refuse_old_tab(request)
     form = CreditForm(request.POST if request.method == "POST" else None, instance=player)
     if player and form.is_valid():
         Player.objects.filter(pk=player.pk, erased=False).update(credit=form.cleaned_data["credit"])
@@ -74,9 +78,9 @@ def privacy_page(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])  # a change of language comes back by GET
 def erase_page(request: HttpRequest) -> HttpResponse:
     player = find_player(request)
-    # The form names its player: on a shared device, an old tab must not erase the next one.
-    meant = player and request.POST.get("sure") == str(player.pk)
-    if not player or not meant or (player.user and runs_a_game(player.user)):
+    if is_for_another(sure := request.POST.get("sure"), player):
+        return refuse_old_tab(request)
+    if not player or not sure or (player.user and runs_a_game(player.user)):
         return redirect("privacy")
     erase_player(player)
     logout(request)
@@ -84,11 +88,24 @@ def erase_page(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def own_data(request: HttpRequest) -> StreamingHttpResponse:
-    if not (player := find_player(request)):
+def own_data(request: HttpRequest) -> HttpResponse | StreamingHttpResponse:
+    player = find_player(request)
+    if is_for_another(request.GET.get("player"), player):
+        return refuse_old_tab(request)
+    if not player:
         raise Http404
     headers = {
         "Content-Disposition": 'attachment; filename="my-data.json"',
         "Cache-Control": "no-store",
     }
     return StreamingHttpResponse(data_of(player), content_type="application/json", headers=headers)
+
+
+def is_for_another(named: str | None, player: Player | None) -> bool:
+    """The page's forms and link name their player, since a tab may outlast that player's turn."""
+    return named is not None and (player is None or named != str(player.pk))
+
+
+def refuse_old_tab(request: HttpRequest) -> HttpResponse:
+    messages.warning(request, _("That page was opened for another player, so nothing was done."))
+    return redirect("privacy")

@@ -113,11 +113,20 @@ def test_of_a_team_only_the_last_owner_cannot_erase_themselves(champion, role):
     assert User.objects.filter(username="top_one").exists() == (role == "owner")
 
 
-def test_an_old_tab_does_not_erase_the_next_player(champion):
-    form = re.search(r'name="(sure)" value="(.*?)"', champion.get("/privacy/").text).groups()
+@pytest.mark.parametrize("action", ["credit", "download", "erase"])
+def test_an_old_tab_does_nothing_to_the_next_player(champion, action):
+    tab = champion.get("/privacy/").text
+    form = dict(re.findall(r'<input[^>]* name="(\w+)" value="(.*?)"', tab))
     champion.post(reverse("next-player", args=[champion.game.slug]))
-    champion.post("/privacy/erase/", dict([form]))
-    assert not Player.objects.filter(erased=True).exists()
+    before = list(Player.objects.values())
+    if action == "download":
+        page = champion.get(re.search(r'href="(/privacy/my-data.*?)"', tab)[1], follow=True)
+    else:
+        path = {"credit": "/privacy/", "erase": "/privacy/erase/"}[action]
+        page = champion.post(path, form, follow=True)
+    assert "opened for another player" in page.text
+    assert "top_one" not in page.text
+    assert list(Player.objects.values()) == before
 
 
 def test_only_idle_guests_are_erased():

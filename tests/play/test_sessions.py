@@ -89,7 +89,7 @@ def test_no_page_takes_it_for_the_player(stale, game, path):
 
 
 def test_it_cannot_download_the_data(stale):
-    assert stale.get(f"/privacy/my-data.json?player={stale.player.pk}").status_code == 404
+    assert stale.get("/privacy/my-data.json").status_code == 404
 
 
 @pytest.mark.parametrize("path", ["/privacy/", "/privacy/erase/", "/games/{}/next-player/"])
