@@ -1,23 +1,26 @@
 """The account pages: allauth's, and the few that gwap adds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from allauth.account import views
+from allauth.account.internal.flows.reauthentication import is_reauthentication_required
 from allauth.socialaccount.adapter import get_adapter
+from allauth.socialaccount.views import connections
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from games.play.accounts_adapter import can_mail, no_mail_page
+from games.play.accounts_email import ChangeEmailView, ResetPasswordForm
 
 View = Callable[[HttpRequest], HttpResponse]
 
 
-@never_cache
 @require_safe
 @login_required
 def account_page(request: HttpRequest) -> HttpResponse:
@@ -27,6 +30,21 @@ def account_page(request: HttpRequest) -> HttpResponse:
 
 def needs_mail(view: View) -> View:
     return lambda request: view(request) if can_mail() else no_mail_page(request)
+
+
+def needs_password(view: View) -> View:
+    """Ask before the page opens, unless the password was given in the last five minutes.
+
+    allauth would ask once the form is posted, and store that request, IP address and all.
+    """
+
+    @login_required
+    def guarded(request: HttpRequest) -> HttpResponse:
+        if is_reauthentication_required(request, app="allauth.account"):
+            return redirect_to_login(request.path, "account_reauthenticate")
+        return view(request)
+
+    return guarded
 
 
 @require_POST
@@ -45,10 +63,23 @@ def leave_for_provider(request: HttpRequest, name: str) -> HttpResponse:
     return response
 
 
-urlpatterns = [
+def forbid_caching(patterns: Iterable[URLPattern | URLResolver]) -> None:
+    """Or the Back button would show these pages to the device's next player."""
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            forbid_caching(pattern.url_patterns)
+        else:
+            pattern.callback = never_cache(pattern.callback)
+
+
+reset_page = views.PasswordResetView.as_view(form_class=ResetPasswordForm)
+
+urlpatterns: list[URLPattern | URLResolver] = [
     path("", account_page, name="account"),
-    path("email/", needs_mail(views.email)),
-    path("password/reset/", needs_mail(views.password_reset)),
+    path("email/", needs_mail(needs_password(ChangeEmailView.as_view()))),
+    path("3rdparty/", needs_password(connections)),
+    path("password/reset/", needs_mail(reset_page)),
     path("with/<slug:name>/", leave_for_provider, name="account_provider"),
     path("", include("allauth.urls")),
 ]
+forbid_caching(urlpatterns)

@@ -9,6 +9,7 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 # The header says who is playing. These would wait, and appear on some later page.
 UNSAID = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
@@ -31,6 +32,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     ) -> None:
         if message_template not in UNSAID:
             super().add_message(request, level, message_template, *args, **kw)
+
+    def is_reauthentication_required(self, **_: Any) -> bool:
+        """A browser that was left signed in is not enough to add another way into the account."""
+        return bool(context.request.user.has_usable_password())
+
+    def get_email_verification_redirect_url(self, email_address: Any) -> str:
+        return reverse("account")  # It shows the message, which the list of games does not.
 
     def send_mail(self, *args: Any, **options: Any) -> None:
         if can_mail():

@@ -13,6 +13,8 @@ from tests.services import Site, free_port
 
 
 class Provider(BaseHTTPRequestHandler):
+    subject = "7"
+
     def do_GET(self):
         address = urlsplit(self.path)
         here, query = f"http://127.0.0.1:{self.server.server_port}", dict(parse_qsl(address.query))
@@ -25,7 +27,7 @@ class Provider(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "application/json")
         self.end_headers()
         endpoints = {f"{n}_endpoint": f"{here}/{n}" for n in ("authorization", "token", "userinfo")}
-        person = {"access_token": "token", "sub": "7", "name": "Real Name"}
+        person = {"access_token": "token", "sub": self.subject, "name": "Real Name"}
         self.wfile.write(json.dumps(endpoints | person).encode())
 
     do_POST = do_GET
@@ -82,6 +84,19 @@ def test_a_provider_signs_a_player_up_and_in_under_the_csp(page):
     expect(page.locator("main")).to_contain_text("signed in as stargazer")
 
 
+def test_adding_a_provider_to_an_account_takes_its_password(page, monkeypatch):
+    monkeypatch.setattr(Provider, "subject", "8")
+    page.goto("/accounts/signup/?next=/accounts/3rdparty/")
+    page.fill("[name=username]", "grace")
+    page.fill("[name=password1]", "a long secret")
+    page.click("main .primary")
+    page.fill("[name=password]", "a long secret")
+    check(page)
+    page.click("main .primary")
+    page.click("text=Continue with Campus")
+    expect(page.locator("main")).to_contain_text("has been connected")
+
+
 def test_orcids_address_is_built_from_the_variables(page):
     page.goto("/accounts/login/")
     token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
@@ -106,6 +121,10 @@ def test_the_pages_fit_and_have_no_axe_violation(page, width, scheme):
             page.click("main .primary")
         if name == "no good":
             check(page)
+    page.goto("/accounts/email/")
+    page.fill("[name=password]", "a long secret")
+    with page.expect_navigation():
+        page.click("main .primary")
     for path in ("", "email/", "password/change/", "logout/"):
         page.goto(f"/accounts/{path}")
         assert page.url.endswith(f"/accounts/{path}")

@@ -1,0 +1,64 @@
+"""An account has one address, `User.email`. Another takes its place only once it is confirmed.
+
+allauth takes every address that was typed for the account's own. It also drops the one given at
+sign-up, which nobody confirmed, as soon as a change is asked for.
+"""
+
+from typing import Any
+
+from allauth.account import forms, views
+from allauth.account.adapter import get_adapter
+from allauth.account.internal.flows.email_verification import send_verification_email_to_address
+from allauth.account.models import EmailAddress
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.views.generic import FormView
+
+
+def other_addresses(user: User) -> QuerySet[EmailAddress]:
+    addresses: QuerySet[EmailAddress] = EmailAddress.objects.filter(user=user)
+    return addresses.exclude(email__iexact=user.email)
+
+
+def unconfirmed_addresses(user: User) -> QuerySet[EmailAddress]:
+    return other_addresses(user).filter(verified=False, primary=False)
+
+
+class ResetPasswordForm(forms.ResetPasswordForm):  # type: ignore[misc]
+    users: list[User]
+
+    def clean_email(self) -> str:
+        email: str = super().clean_email()
+        self.users = [user for user in self.users if user.email.lower() == email.lower()]
+        return email
+
+
+class ChangeEmailForm(forms.AddEmailForm):  # type: ignore[misc]
+    def clean_email(self) -> str:
+        """The unconfirmed address may be given again, to have its link sent again."""
+        email: str = self.cleaned_data["email"].lower()
+        if email == self.user.email.lower():
+            raise get_adapter().validation_error("duplicate_email")
+        return email
+
+    def save(self, request: HttpRequest) -> EmailAddress:
+        email = self.cleaned_data["email"]
+        with transaction.atomic():
+            other_addresses(self.user).exclude(email=email, verified=False).delete()
+            address, _ = EmailAddress.objects.get_or_create(user=self.user, email=email)
+        send_verification_email_to_address(request, address)
+        return address
+
+
+class ChangeEmailView(views.EmailView):  # type: ignore[misc]
+    form_class = ChangeEmailForm
+
+    def post(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        # allauth's other actions can make an unconfirmed address the account's own.
+        return FormView.post(self, request, *args, **options)
+
+    def get_context_data(self, **context: Any) -> Any:
+        unconfirmed = unconfirmed_addresses(self.request.user).last()
+        return super().get_context_data(unconfirmed=unconfirmed, **context)
