@@ -178,3 +178,20 @@ def test_a_stream_of_sign_ins_lets_a_recompute_finish(rule, account_played, monk
     assert (len(passes), list(recomputes())) == (2, [])
     refresh_leaderboard(game.pk)
     verify(game)
+
+
+def test_rechecks_stay_rechecks_and_never_take_a_first_cards_place(account):
+    game, guest = make_game(tasks=12, controls=2), PlayerFactory()
+    control, cards = game.tasks.exclude(truth="").first(), []
+    for player in (guest, account):
+        round = play_round(game, player)
+        first = round.cards.get(task=control)
+        again = {"position": 99, "control": True, "outcome": "answered", "recheck": True}
+        cards += [first, round.cards.create(task=control, player=player, repeat=1, **again)]
+    # An answer goes before a card that was left on the screen, but not if it is a recheck.
+    control.cards.filter(recheck=False).update(outcome="unanswered")
+
+    claim_guest(account.user, guest)
+
+    assert list(control.cards.filter(repeat=0)) == cards[:1]
+    assert set(control.cards.filter(recheck=True, player=account)) == {cards[1], cards[3]}
