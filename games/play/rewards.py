@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from games.catalog.days import today
 from games.catalog.models import Game
 from games.inference.state import Status
-from games.play.identity import find_player, player_id
+from games.play.identity import find_player
 from games.players.models import Participant
 from games.rewards.badges import BADGES, Badge
 from games.rewards.careers import attendance
@@ -38,7 +38,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
     boards = spans(events)
     if chosen not in boards:
         raise Http404
-    days = boards[chosen].days
+    days, player = boards[chosen].days, find_player(request)
     context = {
         "game": game,
         "tabs": dict(zip(boards, [*BOARD_NAMES.values(), *events], strict=True)),
@@ -46,7 +46,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
         "days": days,
         "upcoming": days and today() < days[0],
         "over": days and today() > days[1],
-        "rows": standings(game, player_id(request), boards[chosen]),
+        "rows": standings(game, player.pk if player else None, boards[chosen]),
     }
     return render(request, "rewards/leaderboard.html", context)
 
