@@ -5,7 +5,6 @@ import re
 import time
 from base64 import b64decode
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -17,6 +16,7 @@ from rest_framework.response import Response
 from games.api.endpoints import Strict, TeamEndpoint, valid
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.jobs.scratch import scratch_folder
 from games.tables.names import fold
 from games.tables.reading import TableError
 from games.tables.records import NOT_TEXT
@@ -139,10 +139,8 @@ class TasksView(TeamEndpoint):
         game, values = self.game(Ability.DESIGN), valid(NewTasks, request.data)
         rows = values["tasks"]
         try:
-            with TemporaryDirectory() as scratch:
-                source = read_tasks(
-                    game, rows, values.get("files", {}), values["link"], Path(scratch)
-                )
+            with scratch_folder() as scratch:
+                source = read_tasks(game, rows, values.get("files", {}), values["link"], scratch)
                 source.downloads_end = time.monotonic() + DOWNLOAD_SECONDS
                 result = run_import(plan_import(game, source), values["dry_run"])
         except (SourceError, TableError) as error:

@@ -13,7 +13,7 @@ from games.tasks.showing import is_withdrawn_file
 
 # No date or ETag is sent: controls may be older than the rest. A name's content never changes.
 HEADERS = {"Cache-Control": "private, max-age=86400, immutable", "Accept-Ranges": "bytes"}
-PIECE = 2**20  # of a recording, in one reply: a paused player must not hold a thread
+PIECE = 2**20  # of a recording, in one reply, so that a paused player has no reply waiting
 RANGE = re.compile(r"bytes=(?:([0-9]{1,18})-([0-9]{0,18})|-([0-9]{1,18}))")
 
 
