@@ -4,7 +4,11 @@ import gc
 import os
 import sys
 
+from django.conf import settings
 from django.core.management import execute_from_command_line
+
+from games.jobs.outages import is_database_outage, is_outage
+from gwap.disk import write_failure
 
 # Django's own list buries these among thirty others.
 OVERVIEW = """\
@@ -39,5 +43,13 @@ def main() -> None:
     if sys.argv[1:2] == ["demo"]:
         os.environ["GWAP_DEMO"] = "true"
         os.environ["DJANGO_SETTINGS_MODULE"] = "gwap.settings"
-    execute_from_command_line()
+    try:
+        execute_from_command_line()
+    except (Exception, SystemExit) as error:  # Django exits once it has printed a CommandError
+        # SQLite reports most writes to a full disk as a mere "disk I/O error".
+        if is_database_outage(error) and (failure := write_failure(settings.DATA_DIR)):
+            print(failure, file=sys.stderr)
+        if isinstance(error, SystemExit) or not is_outage(error) or "--traceback" in sys.argv:
+            raise
+        sys.exit(f"Stopped, as the disk, the database or the network failed: {error}")
     gc.freeze()  # or Python would search all of Django for garbage on its way out

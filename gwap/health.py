@@ -2,8 +2,10 @@
 
 import logging
 from datetime import timedelta
+from pathlib import Path
 
-from django.db import Error
+from django.conf import settings
+from django.db import Error, OperationalError, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -11,10 +13,12 @@ from django.views.decorators.cache import never_cache
 
 from games.jobs.models import Job
 from games.tasks.middleware import View
+from gwap.disk import write_failure
 
 logger = logging.getLogger(__name__)
 
 STUCK_AFTER = timedelta(minutes=2)
+POSTGRESQL_DISK_FULL = "53100"
 
 
 @never_cache
@@ -22,11 +26,32 @@ def health(request: HttpRequest) -> HttpResponse:
     """Only the database can fail it: play goes on without Redis and without workers."""
     late = Job.objects.filter(due_at__lt=timezone.now() - STUCK_AFTER)
     try:
+        if failure := database_write_failure():
+            logger.error("The database has no room. %s", failure)
+            return JsonResponse({"database": "full", "jobs": "unknown"}, status=503)
         stuck = late.exclude(state=Job.State.FAILED).exists()
     except Error as error:
         logger.error("The database does not answer: %s", error)
         return JsonResponse({"database": "down", "jobs": "unknown"}, status=503)
+    if failure := write_failure(settings.DATA_DIR):
+        logger.error("Imports and exports have no room. %s", failure)
+        return JsonResponse({"database": "ok", "jobs": "full"})
     return JsonResponse({"database": "ok", "jobs": "stuck" if stuck else "ok"})
+
+
+def database_write_failure() -> str:
+    if connection.vendor == "sqlite":
+        return write_failure(Path(connection.settings_dict["NAME"]).parent)
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            # With so little memory the series goes to a temporary file, and no table is touched.
+            cursor.execute("SET LOCAL work_mem = '64kB'")
+            cursor.execute("SELECT count(*) FROM generate_series(1, 10000)")
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlstate", None) != POSTGRESQL_DISK_FULL:
+            raise
+        return str(error)
+    return ""
 
 
 def answer_probes(get_response: View) -> View:
