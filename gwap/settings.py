@@ -82,7 +82,6 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
-MAX_TRANSFERS = sys.maxsize  # `gwap serve` lowers it to suit its threads
 SESSION_ENGINE = "games.play.sessions"
 # In a cookie, an unread message would outlive signing out and reach the device's next player.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
@@ -162,6 +161,8 @@ if S3_BUCKET:
             "OPTIONS": {"bucket_name": bucket, "location": location},
         }
 SCRATCH_DIR = DATA_DIR / "writing"  # the system's temporary folder may be small, or in memory
+SCRATCH_DIR.mkdir(exist_ok=True)
+FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
 MEDIA_ROOT = DATA_DIR / "media"
 MEDIA_URL = "/media/"
 IMPORT_PRIVATE_ADDRESSES = variables.flag("GWAP_IMPORT_PRIVATE_ADDRESSES")
