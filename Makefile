@@ -2,8 +2,13 @@ PYTHON ?= python3
 BIN = .venv/bin
 PARALLEL = --numprocesses auto --maxprocesses 4 --dist loadfile
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+NEWEST_PYTHON ?= 3.15
+# They start the site, play rounds, and go through each library that gwap needs.
+ACROSS_VERSIONS = tests/site/test_serving.py tests/site/test_redis_tls.py tests/tables \
+	tests/tasks/test_recordings.py tests/tasks/test_images.py tests/api/test_keys.py \
+	tests/play/test_browser.py::test_a_round_by_keyboard_keeps_focus_and_logs_no_error
 
-.PHONY: demo test test-postgres test-oracles lint pin messages
+.PHONY: demo test test-postgres test-oracles test-newest test-lowest wheels lint pin messages
 
 demo: .venv/has-gwap
 	$(BIN)/gwap demo $(ARGS)
@@ -19,15 +24,32 @@ test-oracles: BIN = .venv/oracles/bin
 test-oracles: .venv/oracles/ready
 	$(BIN)/pytest tests/evaluation/test_oracles.py tests/datasets/test_oracles.py $(ARGS)
 
+test-newest: .venv/has-lint
+	$(BIN)/uv venv --quiet --clear --python $(NEWEST_PYTHON) .venv/newest
+	$(BIN)/uv pip install --quiet --python .venv/newest --constraint constraints.txt --editable '.[test]'
+	.venv/newest/bin/pytest $(PARALLEL) $(or $(ARGS),$(ACROSS_VERSIONS))
+
+# The lowest that pyproject.toml allows of what gwap needs, and the latest of everything else.
+test-lowest: .venv/has-lint
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip compile pyproject.toml --extra postgres --extra s3 --resolution lowest-direct \
+		--python .venv/lowest --quiet --output-file .venv/lowest/constraints.txt
+	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/constraints.txt \
+		--editable '.[test]'
+	.venv/lowest/bin/pytest $(PARALLEL) $(or $(ARGS),$(ACROSS_VERSIONS))
+
+wheels: .venv/has-lint
+	$(BIN)/python -m tests.wheels
+
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Needs uv. Keeps the versions already pinned; ARGS=--upgrade moves them.
-pin:
-	uv pip compile pyproject.toml --extra postgres --extra test --extra lint --universal \
+# Keeps the versions already pinned; ARGS=--upgrade moves them.
+pin: | .venv/has-lint
+	$(BIN)/uv pip compile pyproject.toml --extra postgres --extra test --extra lint --universal \
 		--python-version 3.11 --no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
 
 $(BIN)/python:
