@@ -66,7 +66,7 @@ def filled_site(folder, at_start="", **variables):
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    site = filled_site(tmp_path_factory.mktemp("served"))
+    site = filled_site(tmp_path_factory.mktemp("served"), GWAP_IMPORT_PRIVATE_ADDRESSES="true")
     with site.serving() as site.server:
         yield site
     assert "Traceback" not in site.log.read_text()
@@ -182,12 +182,13 @@ def test_head_and_ranges(served):
 @pytest.mark.parametrize("chunked", [False, True])
 def test_an_answer_that_is_cut_short_does_not_count_and_its_retry_does(served, chunked):
     player, line, headers, body = at_a_card(served)
+    dog = body.replace(b"label=1", b"label=2")
     if chunked:
         headers |= {"Transfer-Encoding": "chunked"}
-        cut, whole = chunk(body), chunk(body[:9]) + chunk(body[9:]) + chunk(b"")
+        cut, whole = chunk(body), chunk(dog[:9]) + chunk(dog[9:]) + chunk(b"")
     else:
         headers |= length(len(body) + 1)
-        cut, whole = body, body + b"&"
+        cut, whole = body, dog + b"&"
     with sending(served, line, headers, cut) as client:
         client.shutdown(socket.SHUT_WR)
         client.recv(1)  # a refusal, or the end of the connection
@@ -195,7 +196,7 @@ def test_an_answer_that_is_cut_short_does_not_count_and_its_retry_does(served, c
 
     with sending(served, line, headers, whole) as client:
         assert reply_to(client).status < 400
-    assert len(answers_of(player)) == 1
+    assert [answer["label"] for answer in answers_of(player)] == ["dog"]
 
 
 @pytest.mark.parametrize("padding", [0, 900_000])
@@ -246,6 +247,18 @@ def test_a_client_that_reads_only_after_sending_gets_its_refusal(served):
     body = bytes(20_000_000)
     with sending(served, "POST /accounts/login/", length(len(body)), body) as client:
         assert reply_to(client).status == 413
+
+
+def test_tasks_that_wait_for_a_slow_image_server_leave_play_as_it_was(served):
+    with socket.create_server(("127.0.0.1", 0)) as silent, ExitStack() as stack:
+        silent.settimeout(20)
+        image = f"http://127.0.0.1:{silent.getsockname()[1]}/cat.png"
+        body = json.dumps({"tasks": [{"id": "slow", "image": image}]}).encode()
+        headers = served.key | length(len(body)) | {"Content-Type": "application/json"}
+        for _ in range(gateway.PAGE_THREADS):
+            stack.enter_context(sending(served, f"POST {GAME_API}tasks/", headers, body))
+            stack.enter_context(silent.accept()[0])
+        assert requests.get(served.url + GAME, timeout=20).ok
 
 
 def upload(site, content):
