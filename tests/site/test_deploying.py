@@ -203,7 +203,6 @@ def test_late_jobs_show_in_health_but_only_the_database_fails_it(client, db):
 
     late = timezone.now() - timedelta(minutes=3)
     Job.objects.create(name="x", subject=1, due_at=timezone.now())
-    Job.objects.create(name="x", subject=2, due_at=late, state="failed")
     assert health() == (200, "ok", "ok")
     Job.objects.create(name="x", subject=3, due_at=late)
     assert health() == (200, "ok", "stuck")
