@@ -134,8 +134,9 @@ class Jobs:
         return self.rig.api("GET", f"games/played/exports/{self.export}/file/")
 
     def errors(self):
+        """Those that were taken for outages."""
         return dict(
-            self.rig.sql(f"SELECT name, error FROM jobs_job WHERE {self.NAMES} AND error != ''")
+            self.rig.sql(f"SELECT name, error FROM jobs_job WHERE {self.NAMES} AND outages > 0")
         )
 
     def end_leases(self):

@@ -40,17 +40,21 @@ def kill_during_jobs(rig):
     jobs.finish()
 
 
+def abandon_round_until_closed(rig):
+    with closing(Browser(rig.port)) as browser:
+        browser.open("/games/live/")
+        browser.press("play")
+        browser.press("label", "cat")
+    rig.sql("UPDATE rounds_round SET active_at = '2000-01-01 00:00:00' WHERE number IS NULL")
+    wait_for(lambda: not rig.sql("SELECT id FROM rounds_round WHERE number IS NULL"))
+
+
 def sweep_during_long_jobs(rig):
     """Three jobs hold every worker, and a fourth waits."""
     jobs = Jobs(rig)
     export = rig.api("POST", "games/live/exports/", what="labels").json()["id"]
-    for _ in range(8):  # each takes a sweep of its own
-        with closing(Browser(rig.port)) as browser:
-            browser.open("/games/live/")
-            browser.press("play")
-            browser.press("label", "cat")
-        rig.sql("UPDATE rounds_round SET active_at = '2000-01-01 00:00:00' WHERE number IS NULL")
-        wait_for(lambda: not rig.sql("SELECT id FROM rounds_round WHERE number IS NULL"))
+    for _ in range(6):  # a sweep each, which is more than the messages that a worker takes ahead
+        abandon_round_until_closed(rig)
     assert rig.api("GET", f"games/live/exports/{export}/").json()["state"] == "waiting"
     if rig.redis:
         messages = Redis.from_url(rig.redis).lrange("celery", 0, -1)

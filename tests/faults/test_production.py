@@ -39,6 +39,22 @@ def test_play_goes_on_without_redis_and_jobs_catch_up(rig):
     assert not crowd.failures
 
 
+def test_the_sweep_goes_on_without_redis_and_says_so_once(rig):
+    def complaints():
+        return rig.log.read_text().count("Waking workers failed")
+
+    before = complaints()
+    rig.stop_redis()
+    try:
+        export = rig.api("POST", "games/live/exports/", what="labels").json()["id"]
+        for _ in range(3):
+            scenes.abandon_round_until_closed(rig)
+        assert complaints() == before + 1
+    finally:
+        rig.start_redis()
+    wait_for(lambda: rig.api("GET", f"games/live/exports/{export}/file/").ok)
+
+
 def test_play_recovers_from_a_database_that_was_away(rig):
     with (
         playing(rig) as crowd,
