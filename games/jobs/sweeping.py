@@ -6,7 +6,7 @@ Neither is sent to a worker, where it would wait for as long as long jobs keep e
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from threading import Event, Thread
 from typing import Any
 
@@ -32,8 +32,9 @@ def start_sweeping(**_: Any) -> None:
 
 def keep_sweeping() -> None:
     while True:  # not on beat's schedule, which stands still after the clock steps back
-        sweep()
-        connection.close()  # it may have been cut
+        # The connection is closed each time, since it may have been cut.
+        with logging_once("The sweep"), closing(connection):
+            sweep()
         swept.set()
         time.sleep(settings.SWEEP_SECONDS)
 
@@ -41,8 +42,8 @@ def keep_sweeping() -> None:
 def keep_up() -> None:
     while swept.wait():
         swept.clear()
-        run_upkeep()
-        connection.close()
+        with logging_once("Upkeep"), closing(connection):
+            run_upkeep()
 
 
 def sweep() -> None:
@@ -65,9 +66,8 @@ def wake_workers() -> None:
 
 
 def run_upkeep() -> None:
-    with logging_once("Upkeep"):
-        for job_id in list(due_jobs().filter(name__in=UPKEEP).values_list("pk", flat=True)):
-            run_job(job_id)
+    for job_id in list(due_jobs().filter(name__in=UPKEEP).values_list("pk", flat=True)):
+        run_job(job_id)
 
 
 @contextmanager
