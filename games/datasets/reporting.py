@@ -64,7 +64,7 @@ def latest_report(game: Game, kind: str, refresh: bool = False) -> Latest:
 
 def has_rested(report: Report) -> bool:
     rest = timedelta(seconds=max(SHORTEST_REST, REST_FACTOR * report.seconds))
-    return timezone.now() >= report.as_of + rest
+    return abs(timezone.now() - report.as_of) >= rest  # the clock may have stepped back
 
 
 def basis_of(game: Game) -> str:

@@ -12,6 +12,7 @@ from games.catalog.database import rows_by_key
 from games.players.models import Player
 from games.rewards.badges import BADGES
 from games.rewards.careers import attendance
+from games.rounds.clock import known_seconds
 from games.rounds.models import Card
 
 
@@ -63,10 +64,12 @@ def data_of(player: Player) -> Iterator[str]:
     for part in parts:
         kind = part.game.kind
         cards = Card.objects.filter(round__game=part.game, round__player=player).exclude(
-            seconds=None
+            answered_at=None
         )
         for _pk, label, *rest in rows_by_key(cards, columns):
-            answer = dict(zip(columns, [label and kind.name(label), *rest], strict=True))
+            values: list[Any] = [label and kind.name(label), *rest]
+            answer = dict(zip(columns, values, strict=True))
+            answer["seconds"] = known_seconds(answer["seconds"])
             yield f"{comma}\n    {dump({'game': part.game.name, **answer})}"
             comma = ","
     yield "\n  ]\n}\n"

@@ -41,7 +41,8 @@ def close_round(round: Round, now: datetime | None = None) -> None:
     with locked_game(round.game_id) as game:
         cards = load(Card, IN_ORDER, round.pk, round.size, related="task")
         unreached = cards[round.position + 1 :]
-        closed = game.rounds_closed + 1, now or timezone.now(), sum(c.control for c in unreached)
+        closed_at = max(now or timezone.now(), round.active_at)  # the clock may have stepped back
+        closed = game.rounds_closed + 1, closed_at, sum(c.control for c in unreached)
         if not execute(CLOSE_IF_AS_READ, *closed, round.pk, round.player_id, round.position):
             round.refresh_from_db()
             return
