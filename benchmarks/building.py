@@ -20,7 +20,14 @@ from games.catalog.statements import execute
 from games.evaluation.crowd import Crowd, Item, Person
 from games.evaluation.engine import Engine
 from games.evaluation.simulation import play_round, play_until
-from games.inference.state import OPEN_POOL, Status, Weighing, expert_pool, promoted_pool
+from games.inference.state import (
+    OPEN_POOL,
+    PlayedCard,
+    Status,
+    Weighing,
+    expert_pool,
+    promoted_pool,
+)
 from games.play.sessions import SessionStore
 from games.players.knowledge import store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
@@ -117,6 +124,7 @@ def store_rounds(game: Game, engine: Engine, now: datetime) -> Counter[int]:
         ),
     )
     points: Counter[int] = Counter()
+    rechecks: Counter[tuple[int, int]] = Counter()
 
     def cards() -> Iterator[tuple[Any, ...]]:
         for pk, past in enumerate(engine.rounds, 1):
@@ -126,10 +134,13 @@ def store_rounds(game: Game, engine: Engine, now: datetime) -> Counter[int]:
                 earned = worth(card.control, given[card.label]) * right
                 given[card.label] += not card.control
                 points[past.played.player] += earned
-                yield pk, i, past.tasks[i], past.played.player, earned, *card[1:]
+                meeting = past.tasks[i], past.played.player
+                if card.recheck:
+                    rechecks[meeting] += 1
+                yield pk, i, *meeting, earned, rechecks[meeting], *card[1:]
 
     places = ["round_id", "position", "task_id", "player_id"]
-    answers = ["points", "control", "outcome", "label", "seconds"]
+    answers = ["points", "repeat", *PlayedCard._fields[1:]]
     insert(Card(answered_at=now), places + answers, cards())
     return points
 

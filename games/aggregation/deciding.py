@@ -18,7 +18,7 @@ def decide(task: Task, verb: Verb, label: str = "") -> Decision:
             raise ValidationError(
                 "Past rounds were graded on this control. A designer must correct it."
             )
-        state = decided(task.state, task.truth, verb, label)
+        state = decided(game.kind, task.state, task.truth, verb, label)
         store(game, [Difference(Task, task.pk, task.state, state)])
         task.refresh_from_db()
         return game.decisions.create(

@@ -3,6 +3,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from games.aggregation.ending import accept_leading
 from games.aggregation.models import Proposal
 from games.aggregation.proposing import apply, draft, work_out
 from games.aggregation.recomputing import recompute
@@ -24,6 +25,12 @@ def preview_proposal(proposal_id: int) -> None:
         # Or the preview would count an earlier change's effects as its own.
         finish_recompute(proposal.game_id)
         work_out(proposal)
+
+
+@job
+def accept_leading_labels(game_id: int) -> None:
+    if game := Game.objects.filter(pk=game_id).first():
+        accept_leading(game)
 
 
 def finish_recompute(game_id: int) -> None:

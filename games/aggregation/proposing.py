@@ -31,6 +31,8 @@ def subject_row(game: Game, kind: str, subject: int) -> QuerySet:
 
 def draft(game: Game, kind: str, subject: int, **values: Any) -> Proposal:
     """Store a proposal to give the subject these values, or raise ValidationError."""
+    if kind == Kind.RULE:  # A rule that is chosen now holds for every round.
+        values["first_release_rounds"] = 0
     if not (now := subject_row(game, kind, subject).values(*values).first()):
         raise ValidationError(f"This game has no such {kind}.")
     if not (new := {name: value for name, value in values.items() if value != now[name]}):

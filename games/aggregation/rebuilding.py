@@ -24,7 +24,7 @@ from games.inference.state import (
 from games.players.knowledge import load_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Crowd, Participant
-from games.rounds.models import Card, Round
+from games.rounds.models import CARD_COUNTS, Card, Round
 from games.tasks.models import STATE_FIELDS as TASK_FIELDS
 from games.tasks.models import Task
 
@@ -78,7 +78,7 @@ class Rebuild:
                 _, self.last_decision, task, truth, verb, label = decisions.popleft()
                 truth = self.truths.get(task, truth)
                 state = self.tasks[task] = self.state(task, truth)
-                after = decided(state, truth, verb, label)
+                after = decided(rule.question, state, truth, verb, label)
                 for name in TASK_FIELDS:  # in place, since later cards already hold it
                     setattr(state, name, getattr(after, name))
                 touched.tasks.add(task)
@@ -87,7 +87,7 @@ class Rebuild:
             numbers = (self.replayed + 1, min(last, self.replayed + BATCH))
             rounds = self.game.rounds.filter(number__range=numbers)
             hands = defaultdict(list)
-            cards = Card.objects.filter(round__in=rounds, repeat=0).order_by("round", "position")
+            cards = Card.objects.filter(CARD_COUNTS, round__in=rounds).order_by("round", "position")
             columns = ["round", "task", "task__truth", *PlayedCard._fields[1:]]
             sql, params = cards.values_list(*columns).query.sql_with_params()
             for round_id, task_id, truth, *play in fetch(sql, *params):
@@ -103,7 +103,13 @@ class Rebuild:
                 decide_before(number)
                 key, excluded = keys[player]
                 played = PlayedRound(
-                    number, key, hands[pk], due, unreached, self.excluded.get(key, bool(excluded))
+                    number,
+                    key,
+                    hands[pk],
+                    due,
+                    unreached,
+                    player_excluded=self.excluded.get(key, bool(excluded)),
+                    first_release=number <= self.game.first_release_rounds,
                 )
                 self.rounds[pk] = settle_round(rule, played, self.known)
                 touched.players.add(player)

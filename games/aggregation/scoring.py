@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from operator import attrgetter
+from uuid import UUID
 
 from games.aggregation.signals import round_scored, task_solved
 from games.catalog.models import Game
 from games.catalog.rows import update_rows
 from games.inference.settling import settle_round
-from games.inference.state import PlayedCard, PlayedRound, Status, Weighing
+from games.inference.state import PlayedRound, Status, Weighing
 from games.players.knowledge import load_knowledge, store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Participant
@@ -18,7 +19,9 @@ from games.tasks.models import Task
 
 COUNTS_SQL = "NOT hasty AND errors + reliability > 0"  # `counts`, of a row of rounds_round
 # What the labels table reads of a task's state.
-result_of = attrgetter("status", "label", "answers", "review", "scores", "solved_in", "decided")
+result_of = attrgetter(
+    "status", "label", "answers", "review", "scores", "solved_in", "decided", "accepted"
+)
 
 
 def score_round(round: Round, cards: list[Card]) -> None:
@@ -26,11 +29,13 @@ def score_round(round: Round, cards: list[Card]) -> None:
     participant = find_participant(game, round.player_id)
     assert participant is not None
     assert round.number is not None
-    shown, cards = cards, [card for card in cards if not card.repeat]
+    shown, cards = cards, [card for card in cards if card.counts]
+    if device := participant.player.device:
+        mark_same_device(round, cards, device)
     played = PlayedRound(
         round.number,
         participant.pk,
-        [PlayedCard(c.task.state, c.control, c.outcome, c.label, c.seconds) for c in cards],
+        [card.as_played(card.task.state) for card in cards],
         round.controls_due,
         round.controls_unreached,
         participant.excluded,
@@ -56,6 +61,21 @@ def score_round(round: Round, cards: list[Card]) -> None:
         if state.solved_in == round.number:
             task_solved.send(Task, task=task, round=round)
     round_scored.send(Round, round=round, cards=shown, participant=participant)
+
+
+def mark_same_device(round: Round, cards: list[Card], device: UUID) -> None:
+    """Store it on the cards, since erasing a player forgets their device."""
+    answers = [card for card in cards if card.label and not card.control]
+    earlier = Card.objects.filter(
+        task__in=[card.task_id for card in answers],
+        player__device=device,
+        round__number__lt=round.number,
+    )
+    given = set(earlier.values_list("task", "label"))
+    repeated = [card for card in answers if (card.task_id, card.label) in given]
+    for card in repeated:
+        card.same_device = True
+    update_rows(Card, ["same_device"], [(card.pk, card) for card in repeated])
 
 
 def counts(round: Round | Weighing) -> bool:

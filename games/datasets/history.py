@@ -9,8 +9,8 @@ from games.aggregation.models import Decision
 from games.inference.deciding import decided
 from games.inference.paper import PaperRule
 from games.inference.settling import settle_round
-from games.inference.state import Knowledge, PlayedCard, PlayedRound, TaskState
-from games.rounds.models import Card
+from games.inference.state import Knowledge, PlayedRound, TaskState
+from games.rounds.models import CARD_COUNTS, Card
 from games.tasks.models import Task
 
 MOST_STEPS = 100
@@ -58,24 +58,21 @@ def task_history(task: Task) -> History:
         return History(steps, whole, False)
 
     hands = defaultdict(list)
-    for card in Card.objects.filter(round__in=[card.round_id for card in cards], repeat=0):
+    for card in Card.objects.filter(CARD_COUNTS, round__in=[card.round_id for card in cards]):
         hands[card.round_id].append(card)
     settings = {field.name: getattr(rule, field.name) for field in fields(rule)}
     state = TaskState.imported(task.truth)
     for index, step in enumerate(steps):
         before, event = deepcopy(state), step.event
         if isinstance(event, Decision):
-            state = decided(state, task.truth, event.verb, event.label)
+            state = decided(rule.question, state, task.truth, event.verb, event.label)
         else:
             hand = [
-                PlayedCard(
-                    state if c == event else TaskState(), c.control, c.outcome, c.label, c.seconds
-                )
-                for c in hands[event.round_id]
+                c.as_played(state if c == event else TaskState()) for c in hands[event.round_id]
             ]
             round = event.round
             played = PlayedRound(
-                round.number or 0, 0, hand, round.controls_due, excluded=step.excluded
+                round.number or 0, 0, hand, round.controls_due, player_excluded=step.excluded
             )
             settle_round(Weighed(**settings, recorded=round.reliability or 0), played, Knowledge())
         steps[index] = step._replace(before=before, after=deepcopy(state))

@@ -80,7 +80,7 @@ def confusion(game: Game, answers: QuerySet[Card]) -> list[dict[str, Any]]:
 
 def effort(cards: QuerySet[Card], solved: int) -> dict[str, Any]:
     """Von Ahn and Dabbish's three measures of a game with a purpose."""
-    found = cards.exclude(seconds=None).aggregate(
+    found = cards.filter(seconds__gte=0).aggregate(
         players=Count("player", distinct=True), seconds=Sum(Least("seconds", LONGEST_CARD))
     )
     players, seconds = found["players"], found["seconds"]
@@ -112,7 +112,9 @@ def controls(game: Game, rounds: QuerySet[Round]) -> dict[str, Any]:
     """What can still be dealt, and how many recent rounds got fewer than they were due."""
     pools = Counter(dict(game.tasks.filter(lesson="").values_list("pool").annotate(Count("pk"))))
     recent = rounds.filter(number__gt=game.rounds_closed - RECENT_ROUNDS)
-    dealt = Count("cards", filter=Q(cards__control=True)) + F("controls_unreached")
+    dealt = Count("cards", filter=Q(cards__control=True, cards__recheck=False)) + F(
+        "controls_unreached"
+    )
     return {
         "labels": [
             {

@@ -1,12 +1,14 @@
-"""A game in memory, dealt and settled by the same rule code as a live one."""
+"""A game in memory, dealt and settled by the same code as a live one."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
-from games.inference.dealing import WINDOW, Offer
+from games.inference.dealing import RECENT_ROUNDS, Place
 from games.inference.rule import Rule
 from games.inference.settling import settle_round
 from games.inference.state import (
@@ -19,7 +21,7 @@ from games.inference.state import (
     Weighing,
 )
 
-CONTROL_WINDOW = 40  # as in a live game
+seq_of = attrgetter("seq")
 
 
 class PastRound(NamedTuple):
@@ -29,54 +31,54 @@ class PastRound(NamedTuple):
 
 
 @dataclass(slots=True)
-class Line:
-    """The tasks that ever joined a pool. `onward` leaps over those known to have left it."""
+class Pool:
+    """Tasks in line, from `places[head]` on."""
 
-    ids: list[int] = field(default_factory=list)
-    onward: dict[int, int] = field(default_factory=dict)
+    places: list[Place] = field(default_factory=list)
+    head: int = 0
+
+    def add(self, place: Place) -> None:
+        insort(self.places, place, self.head, key=seq_of)
+
+    def remove(self, place: Place) -> None:
+        # Tasks leave near the head, so moving those before it is far quicker than those after.
+        index = self.index(place.seq)
+        self.places[self.head + 1 : index + 1] = self.places[self.head : index]
+        self.head += 1
+
+    def index(self, seq: int) -> int:
+        return bisect_left(self.places, seq, self.head, key=seq_of)
 
 
-Lines = defaultdict[str, Line]  # by pool
+@dataclass(slots=True)
+class MemoryLine:
+    """One player's Line. Rounds are played one at a time, and each player has their own device."""
 
+    pools: defaultdict[str, Pool]
+    rounds: list[PastRound]
+    meetings: dict[int, int] = field(default_factory=dict)
+    cursors: dict[str, int] = field(default_factory=dict)
 
-class Pools:
-    """One player's view: of each pool, a window on the first tasks that they have not seen."""
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+        first = self.pools[pool].index(start)
+        return self.pools[pool].places[first : first + size]
 
-    def __init__(self, tasks: Mapping[int, TaskState], lines: Lines, rng: Random) -> None:
-        self.tasks, self.lines, self.rng = tasks, lines, rng
-        self.seen: set[int] = set()
-        self.windows: dict[str, list[int]] = defaultdict(list)
-        self.cursors: dict[str, int] = defaultdict(int)
+    def last_seqs(self, pools: Sequence[str]) -> dict[str, int]:
+        held = ((name, self.pools[name]) for name in pools)
+        return {name: pool.places[-1].seq for name, pool in held if pool.head < len(pool.places)}
 
-    def open_tasks(self, count: int, among: int) -> list[Offer]:
-        window = self.window(OPEN_POOL, WINDOW)
-        drawn = self.rng.sample(window, min(among, len(window)))
-        return [Offer(pk, self.tasks[pk].top) for pk in drawn]
+    def seen_on_device(self, places: Sequence[Place]) -> Collection[int]:
+        return ()
 
-    def control(self, pool: str) -> int | None:
-        window = self.window(pool, CONTROL_WINDOW)
-        return window.pop(self.rng.randrange(len(window))) if window else None
-
-    def window(self, pool: str, size: int) -> list[int]:
-        tasks, line, place = self.tasks, self.lines[pool], self.cursors[pool]
-        window = [pk for pk in self.windows[pool] if tasks[pk].pool == pool]
-        start, end = place, len(line.ids)
-        while place < end and len(window) < size:
-            pk = line.ids[place]
-            if tasks[pk].pool != pool:
-                place = line.onward[start] = line.onward.get(place, place + 1)
-                continue
-            if pk not in self.seen:
-                window.append(pk)
-            start = place = place + 1
-        self.windows[pool], self.cursors[pool] = window, place
-        return window
+    def recent_players(self) -> int:
+        return len({past.played.player for past in self.rounds[-RECENT_ROUNDS:]})
 
 
 class Engine:
     """`known_labels` has every task in the order of the line, with "" for an open one.
 
-    A player in `repertoires` is dealt only those tasks, and any other player any task.
+    A player in `repertoires` is a recorded one, who has one answer to each of those tasks. They
+    are dealt no other task, and no control a second time.
     """
 
     def __init__(
@@ -88,42 +90,57 @@ class Engine:
     ) -> None:
         self.rule, self.rng, self.known = rule, rng, Knowledge()
         self.tasks = {pk: TaskState.imported(label) for pk, label in known_labels.items()}
+        self.places = {pk: Place(pk, seq) for seq, pk in enumerate(self.tasks, 1)}
         self.open = sum(not label for label in known_labels.values())
         self.rounds: list[PastRound] = []
-        self.lines: Lines = defaultdict(Line)
-        self.views: dict[int, Pools] = {}
-        self.audience: dict[int, list[Lines]] = {pk: [self.lines] for pk in self.tasks}
+        self.pools: defaultdict[str, Pool] = defaultdict(Pool)
+        self.lines: dict[int, MemoryLine] = {}
+        self.recorded = set(repertoires or ())
+        # By task, the pools that it stands in: everyone's, and each recorded player's own.
+        self.audience = {pk: [self.pools] for pk in self.tasks}
         for player, repertoire in (repertoires or {}).items():
-            self.views[player] = Pools(self.tasks, defaultdict(Line), rng)
+            self.lines[player] = MemoryLine(defaultdict(Pool), self.rounds)
             for pk in repertoire:
-                self.audience[pk].append(self.views[player].lines)
-        for pk in self.tasks:
-            self.line_up(pk)
+                self.audience[pk].append(self.lines[player].pools)
+        for pk, task in self.tasks.items():
+            self.move(pk, "", task.pool)
 
-    def line_up(self, pk: int) -> None:
-        if pool := self.tasks[pk].pool:
-            for lines in self.audience[pk]:
-                lines[pool].ids.append(pk)
+    def move(self, pk: int, old_pool: str, new_pool: str) -> None:
+        for pools in self.audience[pk]:
+            if old_pool:
+                pools[old_pool].remove(self.places[pk])
+            if new_pool:
+                pools[new_pool].add(self.places[pk])
 
     def play(self, player: int, answer: Callable[[int], str]) -> bool:
         """One round, with `answer` giving each task's label. False if there was none to deal."""
-        if player not in self.views:
-            self.views[player] = Pools(self.tasks, self.lines, self.rng)
-        view = self.views[player]
-        opens, controls, due = self.rule.deal(view, player, self.known, self.rng)
-        if not opens:
+        if player not in self.lines:
+            self.lines[player] = MemoryLine(self.pools, self.rounds)
+        line = self.lines[player]
+        hand = self.rule.deal(line, line.cursors, player, self.known, self.rng)
+        if not hand.tasks:
             return False
-        hand = opens + controls
-        self.rng.shuffle(hand)
-        view.seen.update(hand)
+        if player in self.recorded:
+            hand = hand._replace(rechecks=())
+        ids = hand.shuffled(self.rng)
         cards = [
-            PlayedCard(self.tasks[pk], pk in controls, Outcome.ANSWERED, answer(pk)) for pk in hand
+            PlayedCard(
+                self.tasks[pk],
+                control=pk not in hand.tasks,
+                outcome=Outcome.ANSWERED,
+                label=answer(pk),
+                recheck=pk in hand.rechecks,
+            )
+            for pk in ids
         ]
-        played = PlayedRound(len(self.rounds) + 1, player, cards, due)
-        self.rounds.append(PastRound(hand, played, settle_round(self.rule, played, self.known)))
-        for pk in opens:
-            view.windows[OPEN_POOL].remove(pk)
-            if self.tasks[pk].pool != OPEN_POOL:
-                self.open -= 1
-                self.line_up(pk)
+        old_pools = [card.task.pool for card in cards]
+        played = PlayedRound(len(self.rounds) + 1, player, cards, hand.controls_due)
+        self.rounds.append(PastRound(ids, played, settle_round(self.rule, played, self.known)))
+        for pk, old_pool in zip(ids, old_pools, strict=True):
+            task, place = self.tasks[pk], self.places[pk]
+            line.meetings[pk] = line.meetings.get(pk, 0) + 1
+            place.needs, place.top = task.needs, task.top
+            if task.pool != old_pool:
+                self.open -= old_pool == OPEN_POOL
+                self.move(pk, old_pool, task.pool)
         return True

@@ -33,7 +33,7 @@ def simulate(
     engine = Engine(rule, known, Random(rng.random()))
     play_until(0, engine, items, ((player, crowd.person(rng)) for player in count()))
     names = [f"task-{pk + 1}" for pk in items]
-    workers = [f"simulated-{player + 1}" for player in range(max(engine.views) + 1)]
+    workers = [f"simulated-{player + 1}" for player in range(max(engine.lines) + 1)]
     return results_of(engine, names, workers), {names[pk]: item.truth for pk, item in items.items()}
 
 

@@ -10,7 +10,7 @@ from operator import mul
 from random import Random
 
 from games.inference.calibration import calibrated, record_trial
-from games.inference.dealing import Hand, Pools, pick_controls
+from games.inference.dealing import Hand, Pools
 from games.inference.grading import is_gradable
 from games.inference.learning import learn_from_control, learn_from_round, learn_from_verdict
 from games.inference.routing import best_first, controls_wanted
@@ -29,7 +29,6 @@ from games.inference.state import (
 PATIENCE = 0.7  # each real answer past the second allows this much more doubt
 MOST_DOUBT = 0.3
 SUPPORT = 1.5  # real answers for the top label: a guess that happens to agree is not one
-OFFERS = 24  # drawn at random, so that nobody can steer which tasks they get
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,14 @@ class AdaptiveRule(Rule):
             ),
         }
 
-    def deal(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
-        if not (offers := pools.open_tasks(self.round_size, among=max(OFFERS, self.round_size))):
-            return Hand([], [], 0)
+    def choose(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
         model, state = CrowdModel(self.labels, known.crowd), known.players[player]
-        count = min(self.controls_per_round, int(controls_wanted(model, state) + rng.random()))
-        controls = pick_controls(count, self.labels, [expert_pool], pools, rng)
+        wanted = min(self.controls_per_round, int(controls_wanted(model, state) + rng.random()))
+        controls = pools.controls(wanted, [expert_pool])
+        count = self.round_size - len(controls)
+        offers = pools.open_tasks(count)
         tasks = best_first(offers, model, state, self.certainty, needs_check=not controls)
-        return Hand(tasks[: self.round_size - len(controls)], controls, len(controls))
+        return Hand(tasks[:count], controls, len(controls))
 
     def score(
         self, round: PlayedRound, errors: float, answers: list[PlayedCard], known: Knowledge

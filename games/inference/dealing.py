@@ -1,53 +1,193 @@
-"""What a rule may ask for when it deals, of a database or of a replay."""
+"""Which tasks are in play for a player. The live game and the simulator both deal through this.
+
+The cost of a deal does not grow with the game: a player has a cursor in each pool, and a deal reads
+a page of the pool from there.
+"""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import NamedTuple, Protocol
 
-WINDOW = 300  # open tasks in play at a time
+from games.inference.state import OPEN_POOL, expert_pool, is_promoted, promoted_pool
+
+RECENT_ROUNDS = 60  # Their players are the crowd that is there.
+TASKS_PER_PLAYER = 5
+OFFERS = 24  # A rule chooses among so many tasks. It is also the fewest that are in play.
+MOST_IN_PLAY = 300
+CONTROL_PAGE = 40
+MAX_PAGES = 8
+MOST_MEETINGS = 30_000  # A card counts them in a small integer.
 
 
-class Offer(NamedTuple):
+@dataclass(slots=True)
+class Place:
+    """A task, as it stands in its pool."""
+
     id: int
-    top: float  # its highest score so far
+    seq: int  # Its number in line.
+    needs: int = 0  # The careful answers that would solve it, or 0 before its first answer.
+    out: int = 0  # How many open rounds hold it.
+    top: float = 0.0  # Its highest score.
 
 
-class Pools(Protocol):
-    """The tasks that one player has not seen."""
+class Line(Protocol):
+    """A game's pools, in a database or in memory, for one player. Lessons are left out."""
 
-    def open_tasks(self, count: int, among: int) -> list[Offer]:
-        """Up to `among` tasks in play, drawn at random, for a round that wants `count`."""
+    meetings: dict[int, int]  # How often the player has met each task, of the pages read so far.
 
-    def control(self, pool: str) -> int | None:
-        """Another task of that pool, drawn at random."""
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+        """The first tasks from seq `start` on. `only_free` may leave out those that are taken."""
+
+    def last_seqs(self, pools: Sequence[str]) -> Mapping[str, int]:
+        """Of those pools that have a task."""
+
+    def seen_on_device(self, places: Sequence[Place]) -> Collection[int]:
+        """The ids of those that an earlier player on the same device has met."""
+
+    def recent_players(self) -> int:
+        """How many different players the last RECENT_ROUNDS closed rounds had."""
 
 
 class Hand(NamedTuple):
     tasks: list[int]
     controls: list[int]
     controls_due: int
+    rechecks: Sequence[int] = ()  # Controls that the player has met before.
+
+    def shuffled(self, rng: Random) -> list[int]:
+        cards = [*self.tasks, *self.controls, *self.rechecks]
+        rng.shuffle(cards)
+        return cards
 
 
-def pick_controls(
-    count: int,
-    labels: Sequence[str],
-    kinds: Sequence[Callable[[str], str]],
-    pools: Pools,
-    rng: Random,
-) -> list[int]:
-    """Draw a label first, then a task from the first of its `kinds` of pool that has one.
+def tasks_in_play(players: int) -> int:
+    """Few enough that the crowd's answers meet, and enough that nobody can steer what they get."""
+    return max(OFFERS, min(MOST_IN_PLAY, TASKS_PER_PLAYER * players))
 
-    Drawing tasks directly would follow the labels' shares, and a player who always gives the
-    commonest label would pass most controls.
+
+def nearest_first(places: list[Place]) -> list[Place]:
+    return sorted(places, key=lambda place: (not place.needs, place.needs))
+
+
+class Pools:
+    """One deal's view of a game. It moves the player's `cursors` past the tasks that they have met.
+
+    A task without answers needs `agreeing` of them. Each of `labels` has its own pools of controls.
     """
-    picked: list[int] = []
-    turns = deque(rng.sample(labels, len(labels)) if count else ())
-    while turns and len(picked) < count:
-        label = turns.popleft()
-        for kind in kinds:
-            if (task := pools.control(kind(label))) is not None:
+
+    def __init__(
+        self, line: Line, cursors: dict[str, int], labels: Sequence[str], agreeing: int, rng: Random
+    ) -> None:
+        self.line, self.cursors, self.rng = line, cursors, rng
+        self.labels, self.agreeing = labels, agreeing
+        self.last_seqs: Mapping[str, int] | None = None
+
+    def open_tasks(self, count: int) -> list[Place]:
+        """Tasks to choose `count` from, drawn at random. There are fewer only near the end."""
+        in_play = max(count, tasks_in_play(self.line.recent_players()))
+        found: list[Place] = []
+        familiar: set[int] = set()
+        leftovers: list[Place] = []
+        # A page also holds tasks that the player has met, which wait for other players.
+        pages = self.unseen_pages(OPEN_POOL, min(MOST_IN_PLAY, 2 * in_play))
+        # A page with nothing unseen does not count, as the cursor passes it for good.
+        for unseen in islice(filter(None, pages), MAX_PAGES):
+            found += unseen
+            familiar.update(self.line.seen_on_device(unseen))
+            free = [p for p in unseen if p.id not in familiar and not self.surplus(p)][:in_play]
+            if len(leftovers) + len(free) >= count:
+                offers = self.rng.sample(free, min(len(free), max(OFFERS, count)))
+                # Leftovers of earlier pages must be dealt now, or they would hold the cursor back.
+                return (leftovers + nearest_first(offers))[:count] if leftovers else offers
+            leftovers += free
+        # Tasks that are out with enough players are dealt only if no other is left.
+        found = [place for place in found if not self.surplus(place)] or found
+        self.rng.shuffle(found)
+        return sorted(found, key=lambda place: (place.id in familiar, self.surplus(place)))[:count]
+
+    def surplus(self, place: Place) -> int:
+        """How many more players than it needs would hold the task, with this one."""
+        return place.out and max(0, place.out + 1 - (place.needs or self.agreeing))
+
+    def controls(self, count: int, kinds: Sequence[Callable[[str], str]]) -> list[int]:
+        """Controls that the player has not met, each from the first of these kinds of pool."""
+        return self.by_label(
+            count, lambda label: (pk for kind in kinds for pk in self.unseen_controls(kind(label)))
+        )
+
+    def rechecks(self, count: int) -> list[int]:
+        """Controls that the player has met, those met least often first."""
+        return self.by_label(count, self.seen_controls)
+
+    def by_label(self, count: int, tasks_of: Callable[[str], Iterator[int]]) -> list[int]:
+        """Labels take turns, in a random order, until there are enough tasks or none is left.
+
+        Drawing tasks directly would follow the labels' shares, and a player who always gives the
+        commonest label would pass most controls.
+        """
+        order = self.rng.sample(self.labels, len(self.labels)) if count else []
+        sources = {label: tasks_of(label) for label in order}  # A label may have several turns.
+        picked: list[int] = []
+        turns = deque(order)
+        while turns and len(picked) < count:
+            label = turns.popleft()
+            if (task := next(sources[label], None)) is not None:
                 picked.append(task)
                 turns.append(label)
-                break
-    return picked
+        return picked
+
+    def unseen_controls(self, pool: str) -> Iterator[int]:
+        for unseen in islice(self.unseen_pages(pool, CONTROL_PAGE), MAX_PAGES // 2):
+            ids, familiar = [place.id for place in unseen], self.line.seen_on_device(unseen)
+            self.rng.shuffle(ids)
+            yield from sorted(ids, key=familiar.__contains__)
+
+    def seen_controls(self, label: str) -> Iterator[int]:
+        pools = expert_pool(label), promoted_pool(label)
+        ids = [place.id for pool in pools for place in self.page(pool, 0, CONTROL_PAGE)]
+        meetings = self.line.meetings
+        seen = [pk for pk in ids if 0 < meetings.get(pk, 0) < MOST_MEETINGS]
+        self.rng.shuffle(seen)
+        yield from sorted(seen, key=meetings.__getitem__)
+
+    def unseen_pages(self, pool: str, size: int) -> Iterator[list[Place]]:
+        """The tasks that the player has not met, on each page of the pool from the cursor on."""
+        start, at_cursor = self.cursors.get(pool, 0), True
+        while True:
+            # In a burst, thousands of tasks in a row are out with as many players as they need.
+            places = self.page(pool, start, size, only_free=pool == OPEN_POOL and not at_cursor)
+            met = self.line.meetings
+            unseen = [place for place in places if place.id not in met]
+            is_last = len(places) < size
+            if places:
+                start = places[-1].seq + 1
+            if at_cursor:
+                self.move_cursor(pool, unseen[0].seq if unseen else start, is_last and not unseen)
+                at_cursor = not unseen
+            yield unseen
+            if is_last:
+                return
+            size = MOST_IN_PLAY
+
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+        if pool == OPEN_POOL:
+            return self.line.page(pool, start, size, only_free)
+        if self.last_seqs is not None and self.last_seqs.get(pool, -1) < start:
+            return []
+        places = self.line.page(pool, start, size)
+        if not places and self.last_seqs is None:
+            # This player may be past every pool, and a game has two for each label.
+            kinds = expert_pool, promoted_pool
+            self.last_seqs = self.line.last_seqs([kind(x) for x in self.labels for kind in kinds])
+        return places
+
+    def move_cursor(self, pool: str, seq: int, used_up: bool) -> None:
+        if is_promoted(pool):
+            # Tasks keep their seq when promoted. Those still to come are all seen below the open
+            # cursor, and may be unseen above it.
+            frontier = self.cursors.get(OPEN_POOL, 0)
+            seq = frontier if used_up else min(seq, frontier)
+        self.cursors[pool] = seq

@@ -1,6 +1,7 @@
 """A round's errors on its controls: lines 3 to 10 of the paper's Algorithm 1."""
 
 from statistics import median
+from typing import NamedTuple
 
 from games.inference.state import Outcome, PlayedCard, PlayedRound, PlayerState, Status
 
@@ -8,35 +9,53 @@ RECENT_CONTROLS = 10
 ROUNDS_TO_FORGET = 10
 
 
-def count_errors(round: PlayedRound, player: PlayerState) -> float:
-    """Grade the round's controls, and add them to its player's history."""
+class Grade(NamedTuple):
+    errors: float
+    lacking: int  # Controls that were due, but which the game could not supply.
+
+
+def grade_round(round: PlayedRound, player: PlayerState) -> Grade:
+    """Grade the controls that were new to the player, and add them to the player's history."""
     gradable = [card for card in round.cards if is_gradable(card)]
     wrong = [card for card in gradable if card.label != card.task.label]
     ungraded = round.controls_due - round.controls_unreached - len(gradable)
-    errors = len(wrong) + round.controls_unreached + ungraded * expected_error(player)
+    if round.first_release:  # Release 0.1.0 charged for a lacking control as for a broken one.
+        broken = ungraded
+    else:
+        broken = sum(is_new_control(c) and c.outcome == Outcome.BROKEN for c in round.cards)
+    errors = len(wrong) + round.controls_unreached + broken * broken_control_error(player)
 
+    player.rounds += 1
+    player.unmeasured += 1
     # A card left on the screen costs this round, but says nothing of the player's skill.
     left = sum(card.outcome == Outcome.UNANSWERED for card in gradable)
     remember(player, graded=len(gradable) - left, wrong=len(wrong) - left)
-    return errors
+    return Grade(errors, lacking=ungraded - broken)
+
+
+def is_new_control(card: PlayedCard) -> bool:
+    return card.control and not card.recheck
 
 
 def is_gradable(card: PlayedCard) -> bool:
+    return is_new_control(card) and has_known_label(card)
+
+
+def has_known_label(card: PlayedCard) -> bool:
     # In a rebuild under other settings, a promoted control may have no label yet.
-    return card.control and card.outcome != Outcome.BROKEN and card.task.status == Status.SOLVED
+    return card.outcome != Outcome.BROKEN and card.task.status == Status.SOLVED
 
 
-def expected_error(player: PlayerState) -> float:
-    """What a control that was not dealt or graded costs: trust lasts only while it is measured."""
+def broken_control_error(player: PlayerState) -> float:
+    """This grows while the player is not graded, or reporting cards would be a way to hide."""
     staleness = min(1.0, player.unmeasured / ROUNDS_TO_FORGET)
     return player.error_rate + (1 - player.error_rate) * staleness
 
 
 def remember(player: PlayerState, graded: int, wrong: int) -> None:
-    player.rounds += 1
-    player.graded += graded
-    player.unmeasured = 0 if graded else player.unmeasured + 1
     if graded:
+        player.graded += graded
+        player.unmeasured = 0
         share = min(1.0, graded / min(player.graded, RECENT_CONTROLS))
         player.error_rate += (wrong / graded - player.error_rate) * share
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
 
-from games.inference.dealing import Hand, Pools, pick_controls
+from games.inference.dealing import Hand, Pools, nearest_first
 from games.inference.rule import Rule
+from games.inference.spot_checks import lacking_control_error, rechecks_wanted, spot_check
 from games.inference.state import (
     Knowledge,
     PlayedCard,
     PlayedRound,
+    PlayerState,
     TaskState,
     expert_pool,
     promoted_pool,
@@ -19,6 +21,7 @@ from games.inference.state import (
 
 # Far above a sum's rounding error, far below any setting: 0.1 + 0.1 + 0.1 does not pass 0.3.
 TOLERANCE = 1e-9
+AGREED_ANSWERS = 1.5  # The weight of two fairly careful players, which makes a task a spot check.
 
 
 class Reliability(StrEnum):
@@ -68,12 +71,17 @@ class PaperRule(Rule):
     def agreeing(self) -> int:
         return self._answers_to_pass(0)
 
-    def deal(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
+    def choose(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
         due = self.controls_per_round
-        count = self.round_size - due
-        tasks = [offer.id for offer in pools.open_tasks(count, among=count)]
-        kinds = (expert_pool, promoted_pool)
-        return Hand(tasks, pick_controls(due if tasks else 0, self.labels, kinds, pools, rng), due)
+        controls = pools.controls(due, (expert_pool, promoted_pool))
+        rechecks = pools.rechecks(rechecks_wanted(known.players[player], due, len(controls)))
+        count = self.round_size - len(controls) - len(rechecks)
+        tasks = [place.id for place in nearest_first(pools.open_tasks(count))[:count]]
+        return Hand(tasks, controls, due, rechecks)
+
+    def measure_without_controls(self, round: PlayedRound, player: PlayerState) -> float:
+        spot_check(round.cards, player, agreed_score=AGREED_ANSWERS * self.delta)
+        return lacking_control_error(player)
 
     def score(
         self, round: PlayedRound, errors: float, answers: list[PlayedCard], known: Knowledge

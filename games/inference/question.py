@@ -14,6 +14,7 @@ from games.inference.state import NONE, SOMETHING, TaskState
 
 Scores = Mapping[str, float]
 NO_ANSWER = "(none)"  # the name of the answer "="
+NEAR_TIE = 0.9  # Two votes against two differ by about this much, through their weights alone.
 
 
 class NotAnAnswer(ValueError):
@@ -98,6 +99,15 @@ class Question(ABC):
     def best(self, scores: Scores) -> str:
         # Sorted, because PostgreSQL does not keep the order of a JSON object's keys.
         return max(sorted(scores), key=scores.__getitem__, default="")
+
+    def clear_leader(self, scores: Scores) -> str:
+        """The best answer, or "" if there is none or a rival is about as good."""
+        if not (best := self.best(scores)):
+            return ""
+        for choice, rivals in self.choices(best, scores):
+            if any(scores[rival] >= NEAR_TIE * scores.get(choice, 0.0) for rival in rivals):
+                return ""
+        return best
 
     @property
     def score_columns(self) -> dict[str, str]:

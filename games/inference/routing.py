@@ -2,7 +2,7 @@
 
 from math import log
 
-from games.inference.dealing import Offer
+from games.inference.dealing import Place
 from games.inference.skill import CrowdModel, odds
 from games.inference.state import PlayerState
 
@@ -24,7 +24,7 @@ def controls_wanted(model: CrowdModel, player: PlayerState) -> float:
 
 
 def best_first(
-    offers: list[Offer], model: CrowdModel, player: PlayerState, certainty: float, needs_check: bool
+    offers: list[Place], model: CrowdModel, player: PlayerState, certainty: float, needs_check: bool
 ) -> list[int]:
     """Strong players get fresh and contested tasks, and weak ones those that are nearly solved.
 
@@ -33,9 +33,9 @@ def best_first(
     strength = model.strength(model.measure(player.confusion)[0])
     fresh = FRESH - FRESH_FOR_STRONG * (strength - model.strength(model.accuracy))
     goal = log(odds(certainty))
-    check = max(offers, key=lambda offer: offer.top) if needs_check else None
+    check = max(offers, key=lambda offer: offer.top, default=None) if needs_check else None
 
-    def cost(offer: Offer) -> float:
+    def cost(offer: Place) -> float:
         if not offer.top:
             return fresh
         spare = strength - (goal - log(odds(offer.top)))

@@ -5,10 +5,17 @@ from dataclasses import dataclass
 from random import Random
 from typing import ClassVar
 
-from games.inference.dealing import Hand, Pools
+from games.inference.dealing import Hand, Line, Pools
 from games.inference.question import Question
 from games.inference.questions.single import OneLabel
-from games.inference.state import CrowdState, Knowledge, PlayedCard, PlayedRound, TaskState
+from games.inference.state import (
+    CrowdState,
+    Knowledge,
+    PlayedCard,
+    PlayedRound,
+    PlayerState,
+    TaskState,
+)
 
 ANY_LABEL = OneLabel()  # its arithmetic needs no names
 
@@ -58,9 +65,20 @@ class Rule(ABC):
     def agreeing(self) -> int:
         """The fewest answers that solve a task: the paper's p."""
 
+    def deal(
+        self, line: Line, cursors: dict[str, int], player: int, known: Knowledge, rng: Random
+    ) -> Hand:
+        """Choose a round's tasks, and move the cursors. A hand with no open task is not dealt."""
+        return self.choose(
+            Pools(line, cursors, self.labels, self.agreeing, rng), player, known, rng
+        )
+
     @abstractmethod
-    def deal(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
-        """Choose a round's tasks. A hand with no open task is not dealt."""
+    def choose(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand: ...
+
+    def measure_without_controls(self, round: PlayedRound, player: PlayerState) -> float:
+        """The errors to charge for each control that the game lacked for this round."""
+        return 0.0
 
     @abstractmethod
     def score(

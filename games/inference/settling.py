@@ -1,6 +1,6 @@
 """What a closed round does to its tasks: the paper's Algorithm 1, and the cases it leaves open."""
 
-from games.inference.grading import count_errors, is_hasty
+from games.inference.grading import grade_round, is_hasty, is_new_control
 from games.inference.rule import Rule
 from games.inference.state import (
     PASSES,
@@ -22,9 +22,12 @@ MISSES_TO_REVIEW, SHOWINGS = 3, 5
 
 def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
     """Apply one closed round to the states of its tasks, and to what is known of players."""
-    if round.excluded:
+    if round.player_excluded:
         return Weighing(0.0, False, 0.0)
-    errors = count_errors(round, known.players[round.player])
+    player = known.players[round.player]
+    errors, lacking = grade_round(round, player)
+    if lacking:
+        errors += lacking * rule.measure_without_controls(round, player)
     if is_hasty(round.cards, rule.min_seconds):
         return Weighing(errors, True, 0.0)
 
@@ -45,7 +48,7 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
     for card in round.cards:
         if card.outcome in (Outcome.FLAGGED, Outcome.BROKEN):
             card.task.flags += card.task.status != Status.WITHDRAWN
-        if card.control:
+        if is_new_control(card):  # One player's rechecks must not be enough to retire it.
             watch_control(card)
     return Weighing(errors, False, reliability)
 
@@ -54,15 +57,29 @@ def count_answer(rule: Rule, card: PlayedCard, solved_in: int | None) -> None:
     task = card.task
     task.answers += 1
     task.votes[card.label] = task.votes.get(card.label, 0) + 1
+    if card.same_device:
+        task.same_device_votes[card.label] = task.same_device_votes.get(card.label, 0) + 1
     task.top = rule.question.weakest(task.scores)
     if solved_in is not None:
-        task.status, task.label, task.needs = Status.SOLVED, rule.question.best(task.scores), 0
-        task.pool = promoted_pool(task.label) if rule.promotes(task) else ""
-        task.solved_in, task.passes, task.ballots = solved_in, 0, []
+        solve(rule, task, solved_in)
     elif task.answers >= rule.cap:
         dispute(rule, task, Review.ANSWER_CAP)
     else:
         task.needs = min(rule.needs(task), rule.cap - task.answers)
+
+
+def solve(rule: Rule, task: TaskState, round_number: int) -> None:
+    task.status, task.label, task.needs = Status.SOLVED, rule.question.best(task.scores), 0
+    task.solved_in, task.passes, task.ballots, task.pool = round_number, 0, [], ""
+    if is_from_one_device(task):  # One person may have given every answer.
+        task.review = Review.ONE_DEVICE
+    elif rule.promotes(task):
+        task.pool = promoted_pool(task.label)
+
+
+def is_from_one_device(task: TaskState) -> bool:
+    repeated = task.same_device_votes.get(task.label, 0)
+    return repeated > 0 and task.votes[task.label] - repeated <= 1
 
 
 def dispute(rule: Rule, task: TaskState, reason: Review) -> None:

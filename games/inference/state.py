@@ -88,11 +88,13 @@ class TaskState:
 @dataclass(slots=True)
 class PlayerState:
     rounds: int = 0
-    graded: int = 0  # controls
-    error_rate: float = 1.0  # on recent controls
-    unmeasured: int = 0  # rounds since the last graded control
+    graded: int = 0  # controls and spot checks
+    error_rate: float = 1.0  # on the recent ones
+    unmeasured: int = 0  # rounds since the last one
     confusion: Confusion = field(default_factory=dict)  # adaptive
     lapse_rate: float | None = None  # adaptive: the share of their rounds answered at random
+    usual_error_rate: float | None = None  # paper: on spot checks, while they were not guessing
+    guessing: float = 0.0  # paper: the chance that they are guessing now
 
 
 @dataclass(slots=True)
@@ -121,6 +123,8 @@ class PlayedCard(NamedTuple):
     outcome: str
     label: str = ""
     seconds: float | None = None
+    recheck: bool = False  # It is a control that the player has met before.
+    same_device: bool = False  # An earlier player on the device gave the same answer.
 
 
 class PlayedRound(NamedTuple):
@@ -129,7 +133,8 @@ class PlayedRound(NamedTuple):
     cards: list[PlayedCard]
     controls_due: int  # more than were dealt, if the player had seen them all
     controls_unreached: int = 0
-    excluded: bool = False  # its player is
+    player_excluded: bool = False
+    first_release: bool = False  # It closed under 0.1.0, and keeps the weight that it got then.
 
 
 class Weighing(NamedTuple):

@@ -9,11 +9,12 @@ from django.views.decorators.http import require_http_methods
 
 from games.catalog.models import Game
 from games.catalog.statements import fetch, load
-from games.inference.state import Outcome
+from games.inference.state import Outcome, Status
 from games.play.identity import player_id
 from games.play.pages import leave_for, page, visible_game
 from games.rounds.answering import record_answer
 from games.rounds.closing import close_if_over
+from games.rounds.dealing import find_participant, has_nothing_left
 from games.rounds.models import Round
 from games.rounds.reveal import reveal
 from games.tasks.showing import shown
@@ -24,8 +25,12 @@ THIS_AND_NEXT = """
         (SELECT image FROM tasks_task WHERE id = task_id),
         (SELECT CAST(candidates AS TEXT) FROM tasks_task WHERE id = task_id),
         (SELECT CAST(items AS TEXT) FROM tasks_task WHERE id = task_id),
-        CASE WHEN %s THEN (SELECT CAST(data AS TEXT) FROM tasks_task WHERE id = task_id) END
+        CASE WHEN %s THEN (SELECT CAST(data AS TEXT) FROM tasks_task WHERE id = task_id) END,
+        (SELECT status FROM tasks_task WHERE id = task_id)
     FROM rounds_card WHERE round_id = %s AND position >= %s ORDER BY position LIMIT 2
+"""
+UNLESS_ERASED = """
+    round.id = %s AND NOT (SELECT erased FROM players_player WHERE id = round.player_id)
 """
 
 
@@ -48,16 +53,23 @@ def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
     close_if_over(round)
     if round.is_open:
         return card_page(request, round, status, problem)
-    cut_short = round.position < round.size
+    participant = find_participant(round.game, round.player_id)
     return page(
-        request, "result", game=round.game, round=round, cut_short=cut_short, **reveal(round)
+        request,
+        "result",
+        game=round.game,
+        round=round,
+        participant=participant,
+        cut_short=round.position < round.size,
+        seen_all=participant and has_nothing_left(round.game, participant),
+        **reveal(round),
     )
 
 
 def own_round(request: HttpRequest, round_id: int) -> Round | None:
     if round_id > BigIntegerField.MAX_BIGINT:
         return None
-    for round in load(Round, "round.id = %s", round_id, related="game"):
+    for round in load(Round, UNLESS_ERASED, round_id, related="game"):
         if round.player_id == player_id(request) and round.game.state != Game.State.DRAFT:
             return round
     return None
@@ -69,7 +81,9 @@ def card_page(
     game = round.game
     if not (rows := fetch(THIS_AND_NEXT, bool(game.shown_columns), round.pk, round.position)):
         raise Http404
-    (text, image, candidates, items, data), *later = rows
+    (text, image, candidates, items, data, task_status), *later = rows
+    item = shown(game, text, image, json.loads(items), json.loads(data or "{}"), task_status)
+    next_images = [image for _, image, *_, next_status in later if next_status != Status.WITHDRAWN]
     left = round.ends_at - timezone.now() if round.ends_at else None
     return page(
         request,
@@ -80,8 +94,8 @@ def card_page(
         action=f"{game.get_absolute_url()}rounds/{round.pk}/",
         milliseconds=0 if left is None else max(1, int(left.total_seconds() * 1000)),
         problem=problem,
-        described=bool(text),
-        **shown(game, text, image, json.loads(items), json.loads(data or "{}")),
+        described=bool(item["text"]) or item["withdrawn"],
+        **item,
         candidates=json.loads(candidates),
-        next_image=later[0][1] if later else "",
+        next_image=next_images[0] if next_images else "",
     )

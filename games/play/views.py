@@ -9,7 +9,7 @@ from games.play.cards import card_page
 from games.play.identity import TooManyGuests, find_or_make_player, find_player, start_next_player
 from games.play.pages import leave_for, page, visible_game
 from games.players.consent import consent_version, needs_consent, record_consent
-from games.rounds.dealing import deal_round, find_participant, open_round
+from games.rounds.dealing import deal_round, find_participant, has_nothing_left, open_round
 from games.tasks.models import Task
 from games.tasks.showing import VISIBLE, lessons
 
@@ -23,7 +23,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def game_page(request: HttpRequest, slug: str) -> HttpResponse:
     game = visible_game(slug)
-    if asked := request.method == "POST":
+    if request.method == "POST":
         if game.sign_in_required and not request.user.is_authenticated:
             sign_in = reverse("account_login", query={"next": game.get_absolute_url()})
             return leave_for(request, sign_in)
@@ -40,15 +40,15 @@ def game_page(request: HttpRequest, slug: str) -> HttpResponse:
         if round := deal_round(game, dealt_to):
             return card_page(request, round)
     player = find_player(request)
-    newcomer = not (player and find_participant(game, player.pk))
+    participant = player and find_participant(game, player.pk)
     return page(
         request,
         "game",
         game=game,
         player=player,
-        seen_all=asked,
+        seen_all=participant and has_nothing_left(game, participant),
         resume=player and open_round(game, player.pk),
-        offer_tutorial=newcomer and lessons(game, Task.Lesson.TUTORIAL).exists(),
+        offer_tutorial=not participant and lessons(game, Task.Lesson.TUTORIAL).exists(),
     )
 
 

@@ -53,6 +53,8 @@ class Participant(models.Model):
     unmeasured = models.IntegerField(default=0)
     confusion = models.JSONField(default=dict)
     lapse_rate = models.FloatField(null=True)
+    usual_error_rate = models.FloatField(null=True)
+    guessing = models.FloatField(default=0)
 
     class Meta:
         verbose_name = "player"

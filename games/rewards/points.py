@@ -36,7 +36,8 @@ GRADED = f"""
         (SELECT COUNT(*) FROM rounds_card WHERE round_id = card.round_id AND points = 0),
         (SELECT COUNT(*) FROM rounds_card WHERE round_id = card.round_id
             AND position < card.position AND label = card.label AND NOT control),
-        repeat = 0 AND label = (SELECT label FROM tasks_task WHERE id = task_id AND status = %s)
+        (repeat = 0 OR recheck)
+        AND label = (SELECT label FROM tasks_task WHERE id = task_id AND status = %s)
         AND (SELECT {COUNTS_SQL} FROM rounds_round WHERE id = round_id AND closed_at IS NOT NULL)
     FROM ({{cards}}) card
 """

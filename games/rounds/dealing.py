@@ -12,7 +12,7 @@ from games.players.models import Participant, Player
 from games.rounds.closing import close_if_over
 from games.rounds.holding import count_out
 from games.rounds.models import Card, Round
-from games.rounds.pools import Pools
+from games.rounds.pools import StoredLine, has_seen_all
 
 
 def deal_round(
@@ -29,40 +29,51 @@ def deal_round(
             return None
 
         participant = find_participant(game, player.pk) or Participant(game=game, player=player)
-        pools = Pools(game, player, participant.cursors, rng)
-        known = load_knowledge(game, participant)
-        tasks, controls, due = game.rule.deal(pools, participant.pk, known, rng)
+        line, known = StoredLine(game, player), load_knowledge(game, participant)
+        hand = game.rule.deal(line, participant.cursors, participant.pk, known, rng)
         if participant.pk:
             update_rows(Participant, ["cursors"], [(participant.pk, participant)])
         else:
             participant.save()
-        if not tasks:
+        if not hand.tasks:
             return None
 
-        hand = tasks + controls
-        rng.shuffle(hand)
+        task_ids = hand.shuffled(rng)
         round = Round(
             game=game,
             player=player,
-            size=len(hand),
-            controls_due=due,
+            size=len(task_ids),
+            controls_due=hand.controls_due,
             dealt_at=now,
             active_at=now,
             ends_at=now + timedelta(seconds=game.round_seconds) if game.round_seconds else None,
         )
         insert(round)
-        own = {"round_id": round.pk, "player_id": player.pk}
-        insert(
-            *(Card(position=i, task_id=t, control=t in controls, **own) for i, t in enumerate(hand))
-        )
-        count_out(tasks, 1)
+        cards = [
+            Card(
+                round_id=round.pk,
+                player_id=player.pk,
+                position=position,
+                task_id=pk,
+                control=pk not in hand.tasks,
+                recheck=pk in hand.rechecks,
+                repeat=line.meetings.get(pk, 0),
+            )
+            for position, pk in enumerate(task_ids)
+        ]
+        insert(*cards)
+        count_out(hand.tasks, 1)
         return round
 
 
 def find_participant(game: Game, player_id: int) -> Participant | None:
-    return next(
-        iter(load(Participant, "game_id = %s AND player_id = %s", game.pk, player_id)), None
-    )
+    where = "game_id = %s AND player_id = %s"
+    return next(iter(load(Participant, where, game.pk, player_id, related="player")), None)
+
+
+def has_nothing_left(game: Game, participant: Participant) -> bool:
+    """Whether the player has met every open task, and has no round to finish."""
+    return has_seen_all(participant) and not open_round(game, participant.player_id)
 
 
 def open_round(game: Game, player_id: int) -> Round | None:

@@ -1,9 +1,11 @@
 from django.db import models
 
 from games.catalog.models import Game
-from games.inference.state import Outcome
+from games.inference.state import Outcome, PlayedCard, TaskState
 from games.players.models import Player
 from games.tasks.models import Task
+
+CARD_COUNTS = models.Q(repeat=0) | models.Q(recheck=True)
 
 
 class Round(models.Model):
@@ -79,3 +81,11 @@ class Card(models.Model):
 
     def __str__(self) -> str:
         return f"Card {self.position + 1}"
+
+    @property
+    def counts(self) -> bool:
+        """As CARD_COUNTS selects them."""
+        return not self.repeat or self.recheck
+
+    def as_played(self, task: TaskState) -> PlayedCard:
+        return PlayedCard(task, *(getattr(self, name) for name in PlayedCard._fields[1:]))

@@ -203,12 +203,10 @@ def controls_chart(game: Game, found: Figures) -> Figures:
     )
     if short := found["short_rounds"]:
         says += (
-            f" {short:,} of the last {count(found['recent_rounds'], 'round')} went short, "
-            "because their players had seen every control."
+            f" {short:,} of the last {count(found['recent_rounds'], 'round')} went short of new "
+            "controls, so their players saw some again."
         )
-    says += (
-        " Add more, to keep regulars measured." if low or short else " No recent round went short."
-    )
+    says += " Add more, for variety." if low or short else " No recent round went short."
     series = {kind.capitalize(): [row[kind] for row in rows] for kind in ("expert", "promoted")}
     names = [row["label"] for row in rows]
     return chart("bars", says, "Label", names, series, warns=bool(low or short))

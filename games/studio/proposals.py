@@ -35,9 +35,12 @@ def describe(game: Game, change: Proposal, players: dict[int, str]) -> str:
     moves = [
         f"{field.verbose_name} from {setting(old[field.name])} to {setting(new[field.name])}"
         for field in Game._meta.fields
-        if field.name in new
+        if field.name in new and field.editable
     ]
-    return f"Settings: {', '.join(moves)}."
+    sentences = [f"Settings: {', '.join(moves)}."] if moves else []
+    if "first_release_rounds" in new:
+        sentences.append("The rounds from gwap 0.1.0 are weighed again.")
+    return " ".join(sentences)
 
 
 def setting(value: object) -> str:

@@ -157,4 +157,4 @@ def test_tasks_that_a_recompute_promotes_reach_players_who_are_further_on():
     game.promotion = "all"
     game.save()
     recompute_game(game.pk)
-    assert play_round(game, player).size == 6
+    assert play_round(game, player).cards.filter(control=True, recheck=False).count() == 2

@@ -1,7 +1,7 @@
 from random import Random
 
 from games.evaluation.engine import Engine
-from games.inference.dealing import WINDOW
+from games.inference.dealing import MOST_IN_PLAY
 from games.inference.paper import PaperRule
 
 LABELS = ("a", "b")
@@ -10,7 +10,9 @@ LABELS = ("a", "b")
 def test_newcomers_are_dealt_from_the_first_open_tasks_in_line():
     rule = PaperRule(labels=LABELS, controls_per_round=0)
     engine, player = Engine(rule, dict.fromkeys(range(700), ""), Random(0)), 0
-    while window := [pk for pk, task in engine.tasks.items() if task.status == "open"][:WINDOW]:
+    while window := [pk for pk, task in engine.tasks.items() if task.status == "open"][
+        :MOST_IN_PLAY
+    ]:
         assert engine.play(player := player + 1, lambda pk: "a")
         assert set(engine.rounds[-1].tasks) <= set(window)
         assert len(engine.rounds[-1].tasks) == min(6, len(window))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.inference.adaptive import AdaptiveRule
-from games.inference.dealing import Offer
+from games.inference.dealing import Place
 from games.inference.settling import settle_round
 from games.inference.skill import CrowdModel
 from games.inference.state import CrowdState, Knowledge, Outcome, PlayedCard, PlayedRound, TaskState
@@ -106,17 +106,17 @@ def test_confidence_falls_where_controls_mislead_the_players():
 class Plenty:
     """Pools that never run out. Open task 0 has a confident answer, and 1 a conflict."""
 
-    def open_tasks(self, count, among):
-        return [Offer(n, {0: 0.93, 1: 0.45}.get(n, 0)) for n in reversed(range(among))]
+    def open_tasks(self, count):
+        return [Place(n, n, top={0: 0.93, 1: 0.45}.get(n, 0)) for n in reversed(range(24))]
 
-    def control(self, pool):
-        assert pool.startswith("expert")
-        return -1
+    def controls(self, count, kinds):
+        assert [kind("a") for kind in kinds] == ["expert:a"]
+        return [-1] * count
 
 
 def hands(known, player):
     rng = Random(0)
-    return [RULE.deal(Plenty(), player, known, rng) for _ in range(200)]
+    return [RULE.choose(Plenty(), player, known, rng) for _ in range(200)]
 
 
 def test_a_known_player_gets_fewer_controls_and_every_round_has_a_check(known):

@@ -153,10 +153,17 @@ def test_unreached_controls_are_errors_even_for_a_trusted_player():
     assert settle([], player=PlayerState(9, 18, 0.0), unreached=2).errors == 2
 
 
-def test_trust_fades_while_a_player_is_not_measured():
+def test_a_control_that_the_game_lacks_costs_the_players_error_rate():
     player = PlayerState()
     settle([control(), control(label="b")], player=player)
-    errors = [settle([], player=player).errors for _ in range(12)]
+    assert [settle([], player=player).errors for _ in range(12)] == [1] * 12
+    assert settle([control()], player=PlayerState(9, 18, 0.0)).errors == 0
+
+
+def test_trust_fades_while_a_player_reports_their_controls_as_broken():
+    player, broken = PlayerState(), [control(Outcome.BROKEN)] * 2
+    settle([control(), control(label="b")], player=player)
+    errors = [settle(broken, player=player).errors for _ in range(12)]
     assert errors[:3] == pytest.approx([1, 1.1, 1.2])
     assert errors[-2:] == [2, 2]
     assert settle([control(), control()], player=player).errors == 0

@@ -1,9 +1,10 @@
+from itertools import repeat
 from random import Random
 
 import pytest
 
 from games.inference.adaptive import AdaptiveRule
-from games.inference.dealing import pick_controls
+from games.inference.dealing import Pools
 from games.inference.paper import PaperRule
 from games.inference.question import NotAnAnswer
 from games.inference.questions import QUESTIONS
@@ -119,10 +120,7 @@ def test_the_block_list_knows_where_words_end_in_other_scripts():
 
 
 def test_a_player_who_never_ticks_passes_no_more_controls_than_one_who_always_ticks_one():
-    class Endless:
-        def control(self, pool):
-            return pool
-
-    strata, rng = QUESTIONS["several"](dict.fromkeys("1234", "")).strata, Random(0)
-    dealt = [pool for _ in range(500) for pool in pick_controls(2, strata, [str], Endless(), rng)]
+    strata = QUESTIONS["several"](dict.fromkeys("1234", "")).strata
+    pools = Pools(None, {}, strata, 4, Random(0))
+    dealt = [stratum for _ in range(500) for stratum in pools.by_label(2, repeat)]
     assert dealt.count("=") / len(dealt) == pytest.approx(1 / 5, abs=0.03)

@@ -8,7 +8,7 @@ from django.test import Client
 
 from games.players.models import Player
 from games.rounds.models import Round
-from tests.factories import make_game
+from tests.factories import fill, make_game
 from tests.playing import cards_of, play_out, play_round, right, wrong
 
 pytestmark = pytest.mark.django_db
@@ -53,10 +53,21 @@ def test_looking_makes_no_player(client):
 
 @pytest.mark.parametrize("htmx", [False, True])
 def test_a_guest_plays_a_round_and_sees_the_result(client, htmx):
-    round = start(client, make_game())
+    round = start(client, make_game(tasks=5))
     page = finish(client, round, **({"HX-Request": "true"} if htmx else {})).text
     assert all(text in page for text in [earned(round), str(round.player), 'name="play"'])
     assert ("<html" in page) != htmx
+
+
+def test_a_player_with_nothing_left_is_told_before_pressing_play(client):
+    game = make_game()
+    round = start(client, game)
+    assert "Resume your round" in client.get(game.get_absolute_url()).text
+    for page in finish(client, round).text, client.get(game.get_absolute_url()).text:
+        assert "You have seen every task" in page
+        assert 'name="play"' not in page
+    fill(game, tasks=1)
+    assert 'name="play"' in client.get(game.get_absolute_url()).text
 
 
 def test_cards_differ_only_in_their_item_and_position(client):

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from games.rounds import pools
+from games.inference.dealing import MOST_IN_PLAY
 from tests.factories import make_game
 from tests.playing import cards_of, play_round, right
 
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.django_db
 ANSWER = 5 if connection.vendor == "sqlite" else 4  # PostgreSQL makes both writes in one
 
 
-@pytest.fixture(params=[(12, 1), (4 * pools.WINDOW, 12)], ids=["small", "large"])
+@pytest.fixture(params=[(12, 1), (4 * MOST_IN_PLAY, 12)], ids=["small", "large"])
 def game(request):
     """Earlier players have had their turn, and too few of them for a task to be solved now."""
     tasks, earlier = request.param
@@ -44,24 +44,24 @@ def play(game, post):
 
 
 def test_a_new_guests_round_takes_the_same_queries_in_any_game(game, post):
-    assert play(game, post) == [15, *[ANSWER] * 5, ANSWER + 17]
+    assert play(game, post) == [16, *[ANSWER] * 5, ANSWER + 18]
 
 
 def test_a_later_round_takes_the_same_queries_in_any_game(game, post):
     play(game, post)
-    assert play(game, post) == [14, *[ANSWER] * 5, ANSWER + 16]
+    assert play(game, post) == [15, *[ANSWER] * 5, ANSWER + 17]
 
 
 def test_solving_takes_the_same_queries_in_any_game(game, post):
     game.delta, game.threshold = 1, 0.5
     game.save()
     game.tasks.exclude(answers=0).update(pool="")  # each of the others will pay one player
-    assert play(game, post)[-1] == ANSWER + 18
+    assert play(game, post)[-1] == ANSWER + 19
 
 
 @pytest.mark.parametrize("labels", [2, 40])
 def test_a_deal_without_unseen_controls_takes_the_same_queries_for_any_labels(labels, post):
-    game = make_game(tasks=12, controls=2, labels=[f"label{n}" for n in range(labels)])
+    game = make_game(tasks=24, controls=2, labels=[f"label{n}" for n in range(labels)])
     play(game, post)  # meets both controls
     play(game, post)  # moves the cursors past them
-    assert play(game, post)[0] == 14
+    assert play(game, post)[0] == 16

@@ -8,6 +8,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from games.players.erasing import erase_player
 from games.players.models import Player
 from games.rounds.models import Round
 from tests.api.calling import Api
@@ -147,3 +148,9 @@ def test_an_accounts_answer_takes_one_query_more_than_a_guests(old_browser, clie
             assert answer_a_card(browser, round).status_code == 200
         counts.append(len(queries))
     assert counts[1] == counts[0] + 1
+
+
+def test_an_erased_guest_answers_no_card(client, game):
+    client.post(game.get_absolute_url())
+    erase_player(playing(client))
+    assert answer_a_card(client, Round.objects.get())["HX-Redirect"] == game.get_absolute_url()

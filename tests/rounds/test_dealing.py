@@ -4,8 +4,9 @@ from random import Random
 import pytest
 from django.db import IntegrityError, transaction
 
+from games.inference import dealing
+from games.inference.state import Outcome
 from games.players.accounts import next_player
-from games.rounds import pools
 from games.rounds.dealing import deal_round
 from games.rounds.models import Card, Round
 from games.tasks.adding import add_tasks
@@ -47,25 +48,32 @@ def test_only_an_open_game_deals(state):
 
 
 def test_one_player_sees_every_task_once_across_many_pages(monkeypatch):
-    monkeypatch.setattr(pools, "WINDOW", 7)
-    monkeypatch.setattr(pools, "CONTROL_WINDOW", 2)
+    monkeypatch.setattr(dealing, "MOST_IN_PLAY", 7)
+    monkeypatch.setattr(dealing, "CONTROL_PAGE", 2)
     game, player = make_game(tasks=90, controls=20), PlayerFactory()
     while play_round(game, player):
         pass
-    assert sorted(Card.objects.values_list("task", flat=True)) == sorted(
-        t.pk for t in game.tasks.all()
-    )
+    met = Card.objects.filter(recheck=False).values_list("task", flat=True)
+    assert sorted(met) == sorted(task.pk for task in game.tasks.all())
     fill(game, tasks=3)
     assert len(open_tasks(deal_round(game, player))) == 3
 
 
-def test_a_round_draws_among_the_first_tasks_in_line(monkeypatch):
-    monkeypatch.setattr(pools, "WINDOW", 20)
+def test_the_tasks_that_are_nearest_to_being_solved_go_first():
     game = make_game(tasks=100)
-    for _ in range(8):
-        deal_round(game, PlayerFactory())
-    dealt = set(game.tasks.filter(out__gt=0).values_list("seq", flat=True))
-    assert 8 < len(dealt) <= max(dealt) <= 20
+    rounds = [play_round(game) for _ in range(4)]
+    assert all(open_tasks(round) == open_tasks(rounds[0]) for round in rounds)
+    assert game.tasks.exclude(solved_in=None).count() == 4
+
+
+@pytest.mark.parametrize(("players", "in_play"), [(1, 24), (12, 60)])
+def test_the_crowd_sets_how_many_tasks_are_in_play(players, in_play):
+    game, rng = make_game(tasks=200, delta=0.01, threshold=0.995), Random(0)
+    for _ in range(players):
+        play_round(game, choose=lambda card: Outcome.SKIPPED)
+    held = [deal_round(game, PlayerFactory(), rng=rng) for _ in range(20)]
+    last = max(card.task.seq for round in held for card in cards_of(round) if not card.control)
+    assert in_play - 10 < last <= in_play
 
 
 def test_controls_are_drawn_by_label_however_skewed():
@@ -105,7 +113,7 @@ def test_players_who_start_together_spread_over_the_tasks():
 
 
 def test_a_burst_reaches_past_any_number_of_tasks_that_are_out(monkeypatch):
-    monkeypatch.setattr(pools, "WINDOW", 2)
+    monkeypatch.setattr(dealing, "MOST_IN_PLAY", 2)
     game = make_game(tasks=100, delta=1, threshold=0.5)
     for _ in range(20):
         deal_round(game, PlayerFactory())

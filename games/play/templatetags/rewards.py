@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 
 from games.catalog.models import Game
+from games.players.models import Participant
 from games.rewards.careers import attendance
 from games.rewards.leaderboards import standings
 from games.rewards.news import take_news
@@ -22,8 +23,8 @@ def leaderboard(game: Game, player_id: int | None) -> dict[str, Any]:
 
 
 @register.inclusion_tag("rewards/round.html")
-def round_rewards(round: Round) -> dict[str, Any]:
-    if not (participant := find_participant(round.game, round.player_id)):
+def round_rewards(round: Round, participant: Participant | None) -> dict[str, Any]:
+    if not participant:
         return {}
     return {
         "points": participant.points,

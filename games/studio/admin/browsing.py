@@ -89,7 +89,9 @@ def list_link(text: str, model: str, game_id: int, **filters: object) -> str:
 
 def answer_text(game: Game, card: Card) -> str:
     text = game.kind.name(card.label) if card.outcome == Outcome.ANSWERED else f"({card.outcome})"
-    return f"{text} (a repeat, not counted)" if card.repeat else text
+    if card.recheck:
+        return f"{text} (a recheck)"
+    return text if card.counts else f"{text} (a repeat, not counted)"
 
 
 def decimals(value: float | None) -> str | None:

@@ -40,7 +40,8 @@ def describe_step(task: Task, step: Step) -> dict[str, Any]:
             Verb.LABEL: f"Labelled “{kind.name(event.label)}” by the team",
             Verb.REOPEN: "Reopened by the team",
             Verb.WITHDRAW: "Withdrawn by the team",
-            Verb.KEEP: "Flags dismissed by the team",
+            Verb.KEEP: "Kept as it was by the team",
+            Verb.ACCEPT: "The leading labels were accepted",
         }
         return {"decision": event, "said": said[Verb(event.verb)], "scores": scores}
     answer = answer_text(task.game, event)

@@ -5,7 +5,9 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.functional import SimpleLazyObject
 
+from games.aggregation.ending import standstill
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.datasets.reporting import latest_report
@@ -17,11 +19,12 @@ Describe = Callable[[Game, dict[str, Any]], dict[str, Any]]
 
 @game_page("dashboard/", Ability.DESIGN, tab="Dashboard", order=15)
 def dashboard(request: HttpRequest, game: Game) -> HttpResponse:
-    return report_page(request, game, "statistics", "Dashboard", describe_statistics)
+    crowd = SimpleLazyObject(lambda: standstill(game))  # A page that only polls does not need it.
+    return report_page(request, game, "statistics", "Dashboard", describe_statistics, crowd=crowd)
 
 
 def report_page(
-    request: HttpRequest, game: Game, kind: str, title: str, describe: Describe
+    request: HttpRequest, game: Game, kind: str, title: str, describe: Describe, **context: Any
 ) -> HttpResponse:
     """Show the stored report in `studio/<kind>.html`. A POST asks for a new one."""
     latest = latest_report(game, kind, refresh=request.method == "POST")
@@ -30,4 +33,4 @@ def report_page(
     if "waiting" in request.GET:  # the page asks whether to reload
         return HttpResponse(status=202 if latest.working else 204)
     shown = describe(game, latest.report.figures) if latest.report else {}
-    return render_page(request, game, kind, title=title, latest=latest, **shown)
+    return render_page(request, game, kind, title=title, latest=latest, **shown, **context)

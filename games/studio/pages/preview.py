@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.inference.dealing import WINDOW
+from games.inference.dealing import MOST_IN_PLAY
 from games.inference.state import OPEN_POOL, expert_pool
 from games.studio.paging import game_page
 from games.tasks.showing import shown_task
@@ -26,7 +26,7 @@ def was_previewed(request: HttpRequest, game: Game) -> bool:
 
 def draw(game: Game, rng: Random) -> list[int]:
     def some(count: int, *pools: str) -> list[int]:
-        ids = list(game.tasks.filter(pool__in=pools).values_list("pk", flat=True)[:WINDOW])
+        ids = list(game.tasks.filter(pool__in=pools).values_list("pk", flat=True)[:MOST_IN_PLAY])
         return rng.sample(sorted(ids), min(count, len(ids)))
 
     hand = some(game.controls_per_round, *map(expert_pool, game.kind.strata))

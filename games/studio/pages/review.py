@@ -18,7 +18,7 @@ DONE = {
     Verb.LABEL: "Labelled “{task}” as “{label}”.",
     Verb.REOPEN: "Put “{task}” back in play.",
     Verb.WITHDRAW: "Withdrew “{task}”.",
-    Verb.KEEP: "Dismissed the flags on “{task}”.",
+    Verb.KEEP: "Kept “{task}” as it is.",
 }
 
 
@@ -48,7 +48,7 @@ def decide_task(request: HttpRequest, game: Game, task_id: int) -> HttpResponse:
     if not (url_has_allowed_host_and_scheme(back, None) and back.startswith("/")):
         back = reverse("admin:game_review", args=[game.pk])
     if (verb := request.POST.get("verb", Verb.LABEL)) not in DONE:
-        raise BadRequest(f"Give a label, or one of: {', '.join(Verb)}.")
+        raise BadRequest(f"Give a label, or one of: {', '.join(DONE)}.")
     label = ""
     if verb == Verb.LABEL and not (label := posted_answer(request, game, task)):
         return redirect(back)

@@ -89,6 +89,13 @@ def change_rule(request: HttpRequest, game: Game) -> HttpResponse:
     return render_page(request, game, "undo_rule", title="Change the rule", **context)
 
 
+@game_page("undo/weights/", Ability.DESIGN)
+def weigh_again(request: HttpRequest, game: Game) -> HttpResponse:
+    if request.method == "POST" and game.first_release_rounds:
+        return start(request, game, Kind.RULE, game.pk)
+    return redirect("admin:game_undo", game.pk)
+
+
 def start(request: HttpRequest, game: Game, kind: str, subject: int, **values: Any) -> HttpResponse:
     try:
         change = propose(game, kind, subject, **values)

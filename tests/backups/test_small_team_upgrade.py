@@ -1,0 +1,84 @@
+"""small_team_0.1.0/ has one site of that release, as a data folder and as a backup.
+
+Five simulated players, right 97% of the time, played all 80 tasks of three games with four
+controls: "paper", "adaptive", and "switched" from the first rule to the second. In "tablet", four
+took turns on one device. results.json has each task's result and each player's points.
+"""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.services import Site, postgres_server
+
+STORED = Path(__file__).with_name("small_team_0.1.0")
+RESULTS = """
+import json
+tasks = sorted(Task.objects.values_list("name", "status", "label", "pool"))
+points = sorted(Participant.objects.values_list("pk", "points"))
+print(json.dumps({"tasks": tasks, "points": points}))
+"""
+RECOMPUTE = """
+from games.aggregation.jobs import recompute_game
+for game in Game.objects.all():
+    recompute_game(game.pk)
+"""
+CHANGE_RULE = """
+from games.aggregation.jobs import confirm, propose
+from tests.playing import run_jobs
+game = Game.objects.get(slug="{}")
+change = propose(game, "rule", game.pk, {})
+run_jobs()
+confirm(change, None)
+run_jobs()
+print(Game.objects.get(pk=game.pk).tasks_solved)
+"""
+
+
+def from_data_folder(site):
+    site.folder.mkdir()
+    subprocess.run(["tar", "-xf", STORED / "data_folder.tar.xz", "-C", site.folder], check=True)
+
+
+def from_backup(site):
+    site.run("restore", STORED / "site.tar")
+
+
+def check_unchanged(site):
+    site.run("verify")
+    stored = json.loads((STORED / "results.json").read_text())
+    assert json.loads(site.python(RECOMPUTE + RESULTS)) == stored
+
+
+@pytest.mark.parametrize("upgrade", [from_data_folder, from_backup])
+def test_an_upgrade_changes_no_label_and_no_points(upgrade, site):
+    upgrade(site)
+    check_unchanged(site)
+
+
+def test_nor_does_it_on_postgres(tmp_path):
+    with postgres_server() as url:
+        from_backup(site := Site(tmp_path / "site", DATABASE_URL=url))
+        check_unchanged(site)
+
+
+@pytest.mark.parametrize(
+    ("slug", "change"), [("paper", ""), ("paper", "rule_name='adaptive'"), ("switched", "")]
+)
+def test_a_change_of_rule_rescues_a_game_that_was_stuck(slug, change, site):
+    from_backup(site)
+    assert int(site.python(CHANGE_RULE.format(slug, change))) >= 76
+    site.run("verify")
+
+
+def test_play_goes_on_after_the_upgrade(site):
+    from_backup(site)
+    site.python(
+        "from tests.factories import fill; from tests.playing import play_round\n"
+        "fill(game := Game.objects.get(slug='paper'), tasks=10)\n"
+        "for part in 3 * list(game.participants.all()): play_round(game, part.player)\n"
+        "assert Game.objects.get(slug='paper').tasks_solved == 5 + 10"
+    )
+    site.run("verify")
