@@ -35,6 +35,15 @@ confirm(change, None)
 run_jobs()
 print(Game.objects.get(pk=game.pk).tasks_solved)
 """
+PLAY_TEN_MORE_TASKS = """
+from games.tasks.adding import add_tasks
+from tests.playing import play_round
+game = Game.objects.get(slug="paper")
+add_tasks(game, [Task(name=f"new {n}", text="cat") for n in range(10)])
+for participant in 3 * list(game.participants.all()):
+    play_round(game, participant.player)
+print(game.tasks.filter(name__startswith="new", status="solved").count())
+"""
 
 
 def from_data_folder(site):
@@ -75,10 +84,5 @@ def test_a_change_of_rule_rescues_a_game_that_was_stuck(slug, change, site):
 
 def test_play_goes_on_after_the_upgrade(site):
     from_backup(site)
-    site.python(
-        "from tests.factories import fill; from tests.playing import play_round\n"
-        "fill(game := Game.objects.get(slug='paper'), tasks=10)\n"
-        "for part in 3 * list(game.participants.all()): play_round(game, part.player)\n"
-        "assert Game.objects.get(slug='paper').tasks_solved == 5 + 10"
-    )
+    assert int(site.python(PLAY_TEN_MORE_TASKS)) == 10
     site.run("verify")
