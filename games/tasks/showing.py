@@ -27,7 +27,7 @@ def shown(
     image: str,
     items: Mapping[str, Any],
     data: Mapping[str, str],
-    status: str = Status.OPEN,
+    status: str,
 ) -> dict[str, Any]:
     """The context of play/item.html. It holds nothing of a withdrawn task."""
     if status == Status.WITHDRAWN:

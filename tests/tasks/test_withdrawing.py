@@ -144,3 +144,17 @@ def test_the_player_api_leaves_it_out_of_an_open_round_and_its_result(game):
     assert [card["item"]["withdrawn"] for card in result["cards"]] == [True, False]
     assert not traces(task, result)
     verify(game)
+
+
+def test_a_round_that_is_open_neither_shows_it_nor_loads_it_ahead(client, game):
+    address, (other, task) = start(client, game)
+    assert traces(task, client.get(address).text) == [task.image.name]
+    decide(task, Verb.WITHDRAW)
+    assert not traces(task, client.get(address).text)
+    card = client.post(address, {"position": 0, "label": ""}).text
+    assert "This card was taken out of the game." in card
+    assert not traces(task, card)
+    assert traces(other, client.post(address, {"position": 1, "pass": "broken"}).text)
+    task.refresh_from_db()
+    assert (task.status, task.flags) == ("withdrawn", 0)
+    verify(game)
