@@ -14,6 +14,7 @@ from games.catalog.models import Game
 from games.catalog.statements import fetch
 from games.datasets.reading import Tick, unwatched
 from games.inference.state import Outcome
+from games.rounds.clock import known_seconds
 from games.rounds.models import Card
 from games.tables.writing import Cell, Table
 
@@ -68,6 +69,7 @@ def answer_rows(
         sql, params = page.query.sql_with_params()
         for task, player, said, number, control, weight, seconds, at in fetch(sql, *params):
             at = at and (at if at.tzinfo else datetime.combine(at, at.time(), UTC))
+            seconds = known_seconds(seconds)
             yield task, worker(player), said and name(said), number, control, weight, seconds, at
         tick(min(ROUNDS_A_PAGE, last + 1 - first))
 

@@ -26,7 +26,7 @@ COLUMNS = {
         "round": "The round's number in the game.",
         "control": "Whether the task was dealt as a control.",
         "reliability": "The weight of the round's answers, from 0 to 1.",
-        "seconds": "How long the player took.",
+        "seconds": "How long the player took. Empty if the server's clock stepped back.",
     },
     "links": {
         "candidate": "The candidate, or the word.",

@@ -17,9 +17,10 @@ from games.datasets import reporting  # noqa: F401 (registers its jobs)
 from games.datasets.exporting import Progress, check_choice, export_game
 from games.datasets.models import Export
 from games.jobs.models import Job
-from games.jobs.outages import DATABASE_OUTAGES
-from games.jobs.queue import enqueue, job, periodic
+from games.jobs.outages import is_database_outage
+from games.jobs.queue import enqueue, job, periodic, upkeep
 from games.jobs.repeating import repeating
+from games.jobs.retrying import try_each
 from games.jobs.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def request_export(game: Game, what: str, format: str = "") -> Export:
     export = game.exports.create(what=what, format=check_choice(game, what, format))
     enqueue(write_export, export.pk)
     newest = list(game.exports.order_by("-pk").values_list("pk", flat=True)[:MOST_KEPT])
-    expire(game.exports.exclude(pk__in=newest), KEPT_AT_LEAST)
+    expired(game.exports.exclude(pk__in=newest), KEPT_AT_LEAST).delete()
     return export
 
 
@@ -53,9 +54,9 @@ def write_export(export_id: int) -> None:
             with path.open("rb") as file:
                 name = storages["private"].save(f"exports/{path.name}", File(file))
             found = written._asdict() | {"size": path.stat().st_size}
-    except DATABASE_OUTAGES:  # the job is tried again
-        raise
     except Exception as error:  # whoever waits is told at once, and can ask again
+        if is_database_outage(error):
+            raise  # the job is tried again
         logger.exception("Export %s failed", export_id)
         fail(unfinished, getattr(error, "strerror", None) or f"{type(error).__name__}: {error}")
         return
@@ -79,7 +80,9 @@ def reporting_to(export: QuerySet[Export]) -> Iterator[Progress]:
 
 @periodic
 def tidy_exports() -> None:
-    expire(Export.objects.all(), KEPT_FOR)
+    try_each(
+        remove_old_export, expired(Export.objects.all(), KEPT_FOR).values_list("pk", flat=True)
+    )
     for dead in Job.objects.filter(name=write_export.__name__, state=Job.State.FAILED):
         fail(Export.objects.filter(pk=dead.subject, finished_at=None), dead.error)
         dead.delete()
@@ -89,6 +92,10 @@ def fail(exports: QuerySet[Export], error: str) -> None:
     exports.update(state=Export.State.FAILED, error=error, finished_at=timezone.now())
 
 
-def expire(exports: QuerySet[Export], age: timedelta) -> None:
-    for export in exports.filter(finished_at__lt=timezone.now() - age, publication=None):
-        export.delete()
+@upkeep
+def remove_old_export(export_id: int) -> None:
+    expired(Export.objects.filter(pk=export_id), KEPT_FOR).delete()
+
+
+def expired(exports: QuerySet[Export], age: timedelta) -> QuerySet[Export]:
+    return exports.filter(finished_at__lt=timezone.now() - age, publication=None)

@@ -20,7 +20,8 @@ from django.utils import timezone
 
 from games.catalog.models import Game
 from games.jobs.models import Job
-from games.jobs.queue import enqueue, job, periodic
+from games.jobs.queue import enqueue, job, periodic, upkeep
+from games.jobs.retrying import try_each
 from games.jobs.scratch import scratch_folder
 from games.tables.writing import Table, write_table
 from games.tasks.importing import run_import
@@ -167,8 +168,16 @@ def _reporter(upload: Upload) -> Progress:
 
 @periodic
 def remove_stale_uploads() -> None:
-    for upload in Upload.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR)[:10]:
-        upload.delete()
+    try_each(remove_stale_upload, stale_uploads().values_list("pk", flat=True))
+
+
+@upkeep
+def remove_stale_upload(upload_id: int) -> None:
+    stale_uploads().filter(pk=upload_id).delete()
+
+
+def stale_uploads() -> QuerySet[Upload]:
+    return Upload.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR)
 
 
 @receiver(post_delete, sender=Upload)
