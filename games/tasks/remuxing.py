@@ -28,6 +28,9 @@ CODECS = {  # that browsers play, by the suffix of the first container that take
         "mp4": {"h264", "vp9", "av1", "aac", "mp3", "opus", "flac"},
     },
 }
+AV_MAJOR = int(av.__version__.partition(".")[0])
+# Before PyAV 19, which has no wheel for some Macs, a tag that is not UTF-8 raises by default.
+TAG_OPTIONS: dict[str, Any] = {"metadata_errors": "ignore"} if AV_MAJOR < 19 else {}
 ADVICE = {"audio": "MP3, AAC, FLAC or Opus", "video": "MP4 with H.264 and AAC"}
 
 
@@ -71,7 +74,7 @@ def remux(path: Path, medium: str, target: Path) -> None:
 def _opened(path: Path) -> Iterator[InputContainer]:
     options = {"format_whitelist": CONTAINERS}
     try:
-        with av.open(str(path), container_options=options) as source:
+        with av.open(str(path), container_options=options, **TAG_OPTIONS) as source:
             yield source
     except av.FFmpegError as error:
         if isinstance(error, OSError):  # a full disk is not this file's fault

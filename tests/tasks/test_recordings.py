@@ -45,6 +45,9 @@ def test_a_recording_keeps_its_content_and_loses_its_name_and_tags(source, suffi
     assert decoded(default_storage.path(name)) == (pictures, pytest.approx(samples, abs=2400))
 
 
+@pytest.mark.skipif(
+    not hasattr(av.VideoStream, "set_display_rotation"), reason="this PyAV cannot record one"
+)
 def test_a_portrait_video_stays_upright(source):
     record(source / "one.mov", rotation=90)
     run(source)
