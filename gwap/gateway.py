@@ -125,7 +125,10 @@ class Gateway:
         request_started.send(sender=type(self), scope=scope)
         if body:
             body.seek(0)
-        request = ASGIRequest(scope, body or BytesIO())
+        try:
+            request = ASGIRequest(scope, body or BytesIO())
+        except (ValueError, LookupError):
+            return Reply(refusal(scope["path"], 400, "The request's headers are malformed."))
         request.META["CONTENT_LENGTH"] = str(size)
         request.META["gwap.awaits_body"] = body is None
         set_script_prefix(request.META["SCRIPT_NAME"])

@@ -4,7 +4,7 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase, JsonRespon
 from django.utils import translation
 
 SMALL_BODY = 256 * 1024  # what any visitor may send; it is kept in memory
-PIECE = 128 * 1024  # of a long reply; a stalled client keeps a few of them in memory
+PIECE = 64 * 1024  # of a long reply; a stalled client keeps a few of them in memory
 
 API_CODES = {
     400: "parse_error",

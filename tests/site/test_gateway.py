@@ -243,6 +243,11 @@ def test_a_chunked_body_is_refused_once_it_passes_the_limit(served, has_key, lim
         assert f"up to {limit:,} bytes" in json.load(reply_to(client))["detail"]
 
 
+def test_a_header_that_django_cannot_read_is_refused(served):
+    headers = {"Content-Type": "text/plain; name*=unknown''%41"}
+    assert requests.post(served.url, b"x", headers=headers).status_code == 400
+
+
 def test_a_client_that_reads_only_after_sending_gets_its_refusal(served):
     body = bytes(20_000_000)
     with sending(served, "POST /accounts/login/", length(len(body)), body) as client:
@@ -329,6 +334,25 @@ def test_an_upload_that_the_disk_does_not_take_is_refused_with_the_cause(impatie
     (impatient.folder / "writing").write_text("a file, where the folder should be")
     reply = upload(impatient, bytes(1_000_000))
     assert (reply.status_code, "could not store" in reply.text) == (507, True)
+
+
+def test_a_reply_that_fails_midway_does_not_pass_for_whole(tmp_path):
+    (tmp_path / "failing_settings.py").write_text(
+        "from gwap.settings import *\nROOT_URLCONF = 'failing_urls'"
+    )
+    (tmp_path / "failing_urls.py").write_text("""
+from django.http import StreamingHttpResponse
+from gwap.urls import path, urlpatterns
+parts = (bytes(100_000 // n) for n in (1, 1, 0))
+urlpatterns = [path("failing/", lambda request: StreamingHttpResponse(parts)), *urlpatterns]
+""")
+    site = Site(tmp_path / "site", DJANGO_SETTINGS_MODULE="failing_settings")
+    site.env["PYTHONPATH"] = f"{tmp_path}{os.pathsep}{Path.cwd()}"
+    with site.serving():
+        with pytest.raises(requests.exceptions.ChunkedEncodingError):
+            requests.get(f"{site.url}/failing/")
+        assert requests.get(site.url).ok
+    assert "ZeroDivisionError" in site.log.read_text()
 
 
 def test_each_piece_of_a_reply_is_in_the_requests_language(db):

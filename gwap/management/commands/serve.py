@@ -11,11 +11,13 @@ from django.core.management import CommandError
 from django.db import connections
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from games.catalog.commands import DatabaseCommand, add_address_arguments, site_address
 from games.studio.setup import setup_path
 from gwap.gateway import MAX_CONNECTIONS
+from gwap.replies import PIECE
 from gwap.web_process import load_application
 
 logger = logging.getLogger(__name__)
@@ -56,6 +58,7 @@ class Command(DatabaseCommand):
             port,
             interface=Interfaces.ASGINL,
             http=HTTPModes.http1,  # one request at a time on a connection, which bounds the memory
+            http1_settings=HTTP1Settings(max_buffer_size=2 * PIECE),
             websockets=False,
             workers=workers,
             backpressure=MAX_CONNECTIONS,
