@@ -1,42 +1,38 @@
 """What a container's probe or a monitor asks."""
 
 import logging
-from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
 from django.db import Error, OperationalError, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from games.jobs.models import Job
+from games.jobs.health import health_of_jobs
 from games.tasks.middleware import View
 from gwap.disk import write_failure
 
 logger = logging.getLogger(__name__)
 
-STUCK_AFTER = timedelta(minutes=2)
 POSTGRESQL_DISK_FULL = "53100"
 
 
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
     """Only the database can fail it: play goes on without Redis and without workers."""
-    late = Job.objects.filter(due_at__lt=timezone.now() - STUCK_AFTER)
     try:
         if failure := database_write_failure():
             logger.error("The database has no room. %s", failure)
             return JsonResponse({"database": "full", "jobs": "unknown"}, status=503)
-        stuck = late.exclude(state=Job.State.FAILED).exists()
+        jobs = health_of_jobs()
     except Error as error:
         logger.error("The database does not answer: %s", error)
         return JsonResponse({"database": "down", "jobs": "unknown"}, status=503)
     if failure := write_failure(settings.DATA_DIR):
         logger.error("Imports and exports have no room. %s", failure)
         return JsonResponse({"database": "ok", "jobs": "full"})
-    return JsonResponse({"database": "ok", "jobs": "stuck" if stuck else "ok"})
+    return JsonResponse({"database": "ok", "jobs": jobs})
 
 
 def database_write_failure() -> str:

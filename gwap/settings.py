@@ -133,9 +133,6 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 SWEEP_SECONDS = 5
-CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": SWEEP_SECONDS}}
-}
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file, so it runs on any machine
 
 STATIC_URL = "/static/"
