@@ -33,6 +33,9 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
 
     # A round that passed on everything, controls too, tells of its player or of an outage.
     if any(c.control for c in round.cards) and not any(c.label for c in round.cards):
+        # Someone who meets an unsuitable item may well flag it and leave. 0.1.0 lost such flags.
+        if not round.first_release:
+            count_flags(round.cards, [Outcome.FLAGGED])
         return Weighing(errors, False, rule.score(round, errors, [], known)[0])
 
     # A task may have left the game while this round held it.
@@ -45,12 +48,17 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
         card.task.passes += card.outcome in PASSES
         if card.task.passes >= PASSES_TO_REVIEW:
             dispute(rule, card.task, Review.UNANSWERABLE)
-    for card in round.cards:
-        if card.outcome in (Outcome.FLAGGED, Outcome.BROKEN):
-            card.task.flags += card.task.status != Status.WITHDRAWN
-        if is_new_control(card):  # One player's rechecks must not be enough to retire it.
-            watch_control(card)
+    count_flags(round.cards, [Outcome.FLAGGED, Outcome.BROKEN])
+    # One player's rechecks must not be enough to retire a control.
+    for card in filter(is_new_control, round.cards):
+        watch_control(card)
     return Weighing(errors, False, reliability)
+
+
+def count_flags(cards: list[PlayedCard], outcomes: list[Outcome]) -> None:
+    for card in cards:
+        if card.outcome in outcomes and card.task.status != Status.WITHDRAWN:
+            card.task.flags += 1
 
 
 def count_answer(rule: Rule, card: PlayedCard, solved_in: int | None) -> None:

@@ -196,6 +196,12 @@ def test_an_outage_retires_nothing():
     assert tasks == [TaskState.imported("a"), TaskState()]
 
 
+def test_a_flag_counts_even_if_its_player_then_leaves():
+    task = TaskState()
+    settle([PlayedCard(task, False, Outcome.FLAGGED, "", 2), control(Outcome.UNANSWERED)])
+    assert task == TaskState(flags=1)
+
+
 def test_a_control_is_retired_only_by_passes_in_a_row():
     task = TaskState.imported("a")
     for outcome in [Outcome.BROKEN, Outcome.BROKEN, Outcome.ANSWERED] * 2 + [Outcome.BROKEN] * 3:
