@@ -19,7 +19,7 @@ from games.inference.state import PASSES, Outcome
 from games.players.consent import consent_version, needs_consent, record_consent
 from games.rounds.answering import record_answer
 from games.rounds.closing import close_if_over
-from games.rounds.dealing import deal_round
+from games.rounds.dealing import deal_round, find_participant, has_nothing_left
 from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
 from games.tasks.showing import shown
@@ -67,6 +67,7 @@ class RevealedCard(serializers.Serializer):
 class Reveal(serializers.Serializer):
     points = serializers.IntegerField()
     too_fast = serializers.BooleanField(help_text="If so, the round counts for nothing.")
+    seen_all = serializers.BooleanField(help_text="If so, there is no other round to offer.")
     cards = RevealedCard(many=True)
 
 
@@ -100,7 +101,10 @@ def closed_part(round: Round) -> dict[str, Any]:
         card._asdict() | {"item": item_of(card.item), "votes": dict(card.votes)}
         for card in revealed["cards"]
     ]
-    return {"result": {"points": revealed["points"], "too_fast": round.hasty, "cards": cards}}
+    participant = find_participant(round.game, round.player_id)
+    seen_all = bool(participant and has_nothing_left(round.game, participant))
+    result = {"points": revealed["points"], "too_fast": round.hasty, "seen_all": seen_all}
+    return {"result": result | {"cards": cards}}
 
 
 def nothing_to_deal(game: Game) -> Conflict:

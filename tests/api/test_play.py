@@ -47,6 +47,7 @@ def test_a_card_tells_only_its_item_until_the_close():
     run_jobs()
     (row,) = api("GET", f"play/{game.slug}/leaderboard/")["rows"]
     assert (row["own"], row["points"]) == (True, round["result"]["points"])
+    assert round["result"]["seen_all"]
     assert start(api, game, status=409)["code"] == "seen_all"
     verify(game)
 
