@@ -203,7 +203,7 @@ def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
             yield f"Labels (and their controls): {', '.join(listed)}."
         controls, each = sum(counts.values()), plan.game.controls_per_round
         if controls and each and not plan.game.rule.learns:
-            yield f"They measure a player for {controls // each:,} rounds; later ones weigh less."
+            yield f"They last a player {controls // each:,} rounds, and are then dealt again."
     else:
         yield "The game has no labels: run this again with --labels a,b,c."
     if source.link:
