@@ -118,7 +118,7 @@ if database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    # Outside a transaction, a pooler such as PgBouncer would lose such a cursor between fetches.
+    # A pooler would lose such a cursor. games/catalog/receivers.py allows them where there is none.
     database["DISABLE_SERVER_SIDE_CURSORS"] = True
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -6,9 +6,9 @@ from django.dispatch import receiver
 
 @receiver(connection_created)
 def set_up_session(connection: Any, **_: Any) -> None:
-    """Prepare statements and turn off the JIT, if the PostgreSQL session is this connection's own.
+    """On a PostgreSQL session of its own, a connection prepares statements and holds cursors.
 
-    On a poor estimate, the JIT spends far longer compiling a query than it takes to run.
+    It also turns off the JIT, which on a poor estimate compiles for longer than the query runs.
     Behind a pooler such as PgBouncer, each transaction may get another session, so nothing is set.
     """
     if connection.vendor != "postgresql":
@@ -23,3 +23,4 @@ def set_up_session(connection: Any, **_: Any) -> None:
         own_session = cursor.fetchone() is not None
     if own_session:
         driver.prepare_threshold = connection.settings_dict["OPTIONS"].get("prepare_threshold", 1)
+        connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = False

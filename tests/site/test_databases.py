@@ -13,7 +13,6 @@ from benchmarks.browser import Browser
 from tests.services import Site, pgbouncer, postgres_server, wait_for
 
 SESSION = """
-from django.db import connection
 from games.catalog.database import locked_game, snapshot
 from games.catalog.statements import fetch
 from games.catalog.models import Game
@@ -27,7 +26,10 @@ with snapshot():
     in_snapshot = jit()
 elsewhere = {jit() for _ in range(5)}
 prepared = bool(fetch("SELECT name FROM pg_prepared_statements"))
-print(in_lock, in_snapshot, *elsewhere, prepared)
+next(games := Game.objects.iterator())
+holds_cursor = bool(fetch("SELECT name FROM pg_cursors WHERE is_holdable"))
+list(games)
+print(in_lock, in_snapshot, *elsewhere, prepared, holds_cursor)
 """
 
 
@@ -96,9 +98,9 @@ def test_only_a_direct_connection_prepares_statements_and_changes_its_session(
 ):
     site = Site(tmp_path / "site", DATABASE_URL=direct)
     site.run("migrate")
-    assert site.python(SESSION) == "off off off True"
+    assert site.python(SESSION) == "off off off True True"
     site.env["DATABASE_URL"] = pooled
-    assert site.python(SESSION) == "off off on False"
+    assert site.python(SESSION) == "off off on False False"
 
 
 def test_an_old_sqlite_is_refused_unless_postgresql_is_used(site, tmp_path):
