@@ -170,7 +170,6 @@ async def discard_input(receive: Receive) -> None:
 
 
 def write_to_disk(body: IO[bytes], piece: bytes) -> None:
-    settings.SCRATCH_DIR.mkdir(exist_ok=True)
     body.write(piece)
     body.flush()
 

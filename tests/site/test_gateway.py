@@ -331,7 +331,7 @@ def test_players_own_data_is_whole_though_it_comes_in_many_pieces(impatient):
 
 
 def test_an_upload_that_the_disk_does_not_take_is_refused_with_the_cause(impatient):
-    (impatient.folder / "writing").write_text("a file, where the folder should be")
+    (impatient.folder / "writing").rmdir()
     reply = upload(impatient, bytes(1_000_000))
     assert (reply.status_code, "could not store" in reply.text) == (507, True)
 

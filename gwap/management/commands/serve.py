@@ -17,12 +17,12 @@ from granian.log import LogLevels
 from games.catalog.commands import DatabaseCommand, add_address_arguments, site_address
 from games.studio.setup import setup_path
 from gwap.gateway import MAX_CONNECTIONS
-from gwap.replies import PIECE
 from gwap.web_process import load_application
 
 logger = logging.getLogger(__name__)
 
 STOP_SECONDS = 20  # for requests in flight
+BUFFER_BYTES = 128 * 1024  # for each connection, and so the most that its headers may have
 
 
 class Command(DatabaseCommand):
@@ -58,7 +58,7 @@ class Command(DatabaseCommand):
             port,
             interface=Interfaces.ASGINL,
             http=HTTPModes.http1,  # one request at a time on a connection, which bounds the memory
-            http1_settings=HTTP1Settings(max_buffer_size=2 * PIECE),
+            http1_settings=HTTP1Settings(max_buffer_size=BUFFER_BYTES),
             websockets=False,
             workers=workers,
             backpressure=MAX_CONNECTIONS,
