@@ -9,9 +9,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import Error, InterfaceError, OperationalError
+from django.db import Error, OperationalError
 
-DATABASE_OUTAGES = (OperationalError, InterfaceError)  # down, cut off, locked or full
 DISK_OUTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 SQLITE_OUTAGES = (
     sqlite3.SQLITE_BUSY,

@@ -12,6 +12,7 @@ from tests.faults.rig import Jobs
 from tests.services import wait_for
 
 ANSWER, CLOSE = "UPDATE rounds_round SET position", "UPDATE rounds_round SET number"
+NOT_ON_THE_LEADERBOARD = "SELECT id FROM players_participant WHERE game_id = 2 AND unranked"
 
 
 def kill_during_play(rig):
@@ -55,6 +56,7 @@ def sweep_during_long_jobs(rig):
     export = rig.api("POST", "games/live/exports/", what="labels").json()["id"]
     for _ in range(6):  # a sweep each, which is more than the messages that a worker takes ahead
         abandon_round_until_closed(rig)
+        wait_for(lambda: not rig.sql(NOT_ON_THE_LEADERBOARD))
     assert rig.api("GET", f"games/live/exports/{export}/").json()["state"] == "waiting"
     if rig.redis:
         messages = Redis.from_url(rig.redis).lrange("celery", 0, -1)

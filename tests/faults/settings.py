@@ -5,4 +5,3 @@ from gwap.settings import INSTALLED_APPS
 
 INSTALLED_APPS += ["tests.faults.gates.Gates"]
 SWEEP_SECONDS = 0.5
-CELERY_BEAT_SCHEDULE = {}

@@ -54,7 +54,7 @@ def test_a_failing_job_is_tried_three_times_and_keeps_its_error(work):
     assert "ZeroDivisionError" in job.error
 
 
-def test_a_mistake_in_sql_is_given_up_and_shows_in_health(work):
+def test_a_mistake_in_sql_is_given_up_and_shows_in_health(work, client):
     def mistake():
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SELECT misspelt FROM jobs_job")
@@ -64,7 +64,8 @@ def test_a_mistake_in_sql_is_given_up_and_shows_in_health(work):
     for _ in range(5):
         sweep()
         let_waits_end()
-    assert (len(work.calls), Job.objects.get().state, health_of_jobs()) == (3, "failed", "failing")
+    assert (len(work.calls), Job.objects.get().state) == (3, "failed")
+    assert client.get("/health/").json()["jobs"] == "failing"
 
 
 def test_a_job_whose_worker_keeps_dying_is_given_up(work):
