@@ -155,6 +155,6 @@ class Jobs:
         rows = list(csv.DictReader(self.download().text.splitlines()))
         assert len(rows) == rig.one(
             "SELECT COUNT(*) FROM rounds_card JOIN rounds_round ON rounds_round.id = round_id "
-            "WHERE game_id = 3 AND outcome = 'answered'"
+            "WHERE game_id = 3 AND outcome = 'answered' AND repeat = 0"
         )
         rig.verify()
