@@ -26,6 +26,10 @@ class Standstill(NamedTuple):
     players: int  # Those of the recent rounds.
     with_nothing_left: int
 
+    @property
+    def is_total(self) -> bool:
+        return self.with_nothing_left == self.players > 0
+
 
 @dataclass
 class Preview:
@@ -36,6 +40,10 @@ class Preview:
     by_label: Counter[str] = field(default_factory=Counter)
     by_agreeing: Counter[int] = field(default_factory=Counter)  # By the leading label's votes.
     without_leader: int = 0
+
+    @property
+    def with_leader(self) -> int:
+        return self.examined - self.without_leader
 
 
 def standstill(game: Game) -> Standstill:

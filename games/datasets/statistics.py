@@ -112,9 +112,8 @@ def controls(game: Game, rounds: QuerySet[Round]) -> dict[str, Any]:
     """What can still be dealt, and how many recent rounds got fewer than they were due."""
     pools = Counter(dict(game.tasks.filter(lesson="").values_list("pool").annotate(Count("pk"))))
     recent = rounds.filter(number__gt=game.rounds_closed - RECENT_ROUNDS)
-    dealt = Count("cards", filter=Q(cards__control=True, cards__recheck=False)) + F(
-        "controls_unreached"
-    )
+    new_controls = Count("cards", filter=Q(cards__control=True, cards__recheck=False))
+    dealt = new_controls + F("controls_unreached")
     return {
         "labels": [
             {

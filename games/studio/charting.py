@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
 
+from games.aggregation.ending import Standstill
 from games.catalog.models import Game
 
 Figures = dict[str, Any]
@@ -16,13 +17,13 @@ FEW_CONTROLS = 5
 MOST_BARS, MOST_CONFUSED, MOST_SUSPECTS = 12, 8, 20
 
 
-def describe_statistics(game: Game, figures: Figures) -> Figures:
+def describe_statistics(game: Game, figures: Figures, crowd: Standstill) -> Figures:
     tasks, progress = figures["tasks"], figures["progress"]
     return {
         "figures": figures,
         "total": sum(tasks.values()) - tasks["withdrawn"],
         "finish": progress["finish"] and date.fromisoformat(progress["finish"]),
-        "solved": solved_chart(game, tasks, progress),
+        "solved": solved_chart(game, tasks, progress, crowd),
         "shares": shares_chart(figures["labels"], tasks["solved"]),
         "difficulty": difficulty_chart(figures["difficulty"]),
         "reliability": reliability_chart(figures["reliability"]),
@@ -53,11 +54,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{pluralize(number)}"
 
 
-def solved_chart(game: Game, tasks: Figures, progress: Figures) -> Figures:
+def solved_chart(game: Game, tasks: Figures, progress: Figures, crowd: Standstill) -> Figures:
     pace = f"At the recent pace of {progress['pace']:,.{0 if progress['pace'] >= 10 else 1}f} a day"
     left = count(tasks["open"], "open task")
     if not tasks["open"]:
         says = "No task is open." + " The disputed ones wait for review." * bool(tasks["disputed"])
+    elif crowd.is_total:
+        says = f"Without new players, the {left} will stay open."
     elif progress["finish"]:
         finish = format_date(date.fromisoformat(progress["finish"]), "j F Y")
         says = f"{pace}, the {left} will be solved around {finish}."

@@ -60,6 +60,8 @@ def stuck():
 
 def test_the_dashboard_says_when_the_players_have_nothing_left(stuck, admin_client):
     assert SEEN_ALL in admin_client.get(url("dashboard", stuck)).text
+    run_jobs()
+    assert "Needs players" in admin_client.get(url("dashboard", stuck)).text
     fill(stuck, tasks=1)
     assert "nothing left to play" not in admin_client.get(url("dashboard", stuck)).text
     play_round(stuck, stuck.participants.first().player)
@@ -70,8 +72,10 @@ def test_the_dashboard_says_when_the_players_have_nothing_left(stuck, admin_clie
 
 def test_accepting_ends_the_game_and_the_export_marks_the_labels(stuck, admin_client, tmp_path):
     before = results(stuck)
-    preview = admin_client.get(url("end", stuck)).context["preview"]
-    assert (preview.by_agreeing, preview.without_leader) == ({2: 2}, 2)
+    page = admin_client.get(url("end", stuck)).text
+    assert "Take their leading label</dt><dd>2</dd>" in page
+    assert "as no label leads</dt><dd>2</dd>" in page
+    assert "<td>2</td><td>2</td>" in page  # Two tasks have two agreeing answers.
     assert results(stuck) == before
 
     accept(admin_client, stuck)

@@ -1,11 +1,11 @@
 """A game's dashboard."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.functional import SimpleLazyObject
 
 from games.aggregation.ending import standstill
 from games.catalog.models import Game
@@ -19,8 +19,9 @@ Describe = Callable[[Game, dict[str, Any]], dict[str, Any]]
 
 @game_page("dashboard/", Ability.DESIGN, tab="Dashboard", order=15)
 def dashboard(request: HttpRequest, game: Game) -> HttpResponse:
-    crowd = SimpleLazyObject(lambda: standstill(game))  # A page that only polls does not need it.
-    return report_page(request, game, "statistics", "Dashboard", describe_statistics, crowd=crowd)
+    crowd = standstill(game)
+    describe = partial(describe_statistics, crowd=crowd)
+    return report_page(request, game, "statistics", "Dashboard", describe, crowd=crowd)
 
 
 def report_page(
