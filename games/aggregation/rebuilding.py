@@ -109,7 +109,7 @@ class Rebuild:
                     due,
                     unreached,
                     player_excluded=self.excluded.get(key, bool(excluded)),
-                    first_release=number <= self.game.first_release_rounds,
+                    closed_under_0_1=number <= self.game.first_release_rounds,
                 )
                 self.rounds[pk] = settle_round(rule, played, self.known)
                 touched.players.add(player)

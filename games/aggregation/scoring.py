@@ -71,8 +71,13 @@ def mark_same_device(round: Round, cards: list[Card], device: UUID) -> None:
         player__device=device,
         round__number__lt=round.number,
     )
-    given = set(earlier.values_list("task", "label"))
-    repeated = [card for card in answers if (card.task_id, card.label) in given]
+    given = list(earlier.exclude(label="").values_list("task", "label"))
+    overlaps = round.game.kind.overlaps
+    repeated = [
+        card
+        for card in answers
+        if any(task == card.task_id and overlaps(label, card.label) for task, label in given)
+    ]
     for card in repeated:
         card.same_device = True
     update_rows(Card, ["same_device"], [(card.pk, card) for card in repeated])

@@ -7,7 +7,7 @@ a page of the pool from there.
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from random import Random
 from typing import NamedTuple, Protocol
 
@@ -88,25 +88,30 @@ class Pools:
     def open_tasks(self, count: int) -> list[Place]:
         """Tasks to choose `count` from, drawn at random. There are fewer only near the end."""
         in_play = max(count, tasks_in_play(self.line.recent_players()))
-        found: list[Place] = []
-        familiar: set[int] = set()
         leftovers: list[Place] = []
+        taken: list[Place] = []
         # A page also holds tasks that the player has met, which wait for other players.
         pages = self.unseen_pages(OPEN_POOL, min(MOST_IN_PLAY, 2 * in_play))
-        # A page with nothing unseen does not count, as the cursor passes it for good.
-        for unseen in islice(filter(None, pages), MAX_PAGES):
-            found += unseen
-            familiar.update(self.line.seen_on_device(unseen))
-            free = [p for p in unseen if p.id not in familiar and not self.surplus(p)][:in_play]
+        # Pages before the first unseen task do not count, as the cursor passes them for good.
+        for unseen in islice(dropwhile(lambda page: not page, pages), MAX_PAGES):
+            free = [place for place in unseen if not self.surplus(place)][:in_play]
             if len(leftovers) + len(free) >= count:
-                offers = self.rng.sample(free, min(len(free), max(OFFERS, count)))
+                offers = self.draw(free, count - len(leftovers))
                 # Leftovers of earlier pages must be dealt now, or they would hold the cursor back.
                 return (leftovers + nearest_first(offers))[:count] if leftovers else offers
             leftovers += free
+            taken += filter(self.surplus, unseen)
         # Tasks that are out with enough players are dealt only if no other is left.
-        found = [place for place in found if not self.surplus(place)] or found
-        self.rng.shuffle(found)
-        return sorted(found, key=lambda place: (place.id in familiar, self.surplus(place)))[:count]
+        self.rng.shuffle(taken)
+        return leftovers or sorted(taken, key=self.surplus)[:count]
+
+    def draw(self, places: list[Place], count: int) -> list[Place]:
+        """At least `count` of them. Those that this device has seen only make up that number."""
+        familiar = self.line.seen_on_device(places)
+        new = [place for place in places if place.id not in familiar]
+        if len(new) < count:
+            return (new + nearest_first([p for p in places if p.id in familiar]))[:count]
+        return self.rng.sample(new, min(len(new), max(OFFERS, count)))
 
     def surplus(self, place: Place) -> int:
         """How many more players than it needs would hold the task, with this one."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from games.inference.question import Question
+from games.inference.settling import is_from_one_device
 from games.inference.state import Review, Status, TaskState
 
 
@@ -37,7 +38,8 @@ def with_leading_label(question: Question, task: TaskState) -> TaskState:
     """Nobody has looked at the task, so it keeps its flags."""
     task = replace(out_of_play(task), label=question.best(task.scores))
     if question.clear_leader(task.scores):
-        return replace(task, status=Status.SOLVED, decided=True, accepted=True)
+        review = Review.ONE_DEVICE if is_from_one_device(question, task) else ""
+        return replace(task, status=Status.SOLVED, review=review, decided=True, accepted=True)
     return replace(task, status=Status.DISPUTED, review=Review.NO_LEADER)
 
 

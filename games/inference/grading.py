@@ -19,10 +19,10 @@ def grade_round(round: PlayedRound, player: PlayerState) -> Grade:
     gradable = [card for card in round.cards if is_gradable(card)]
     wrong = [card for card in gradable if card.label != card.task.label]
     ungraded = round.controls_due - round.controls_unreached - len(gradable)
-    if round.first_release:  # Release 0.1.0 charged for a lacking control as for a broken one.
+    if round.closed_under_0_1:  # Release 0.1.0 charged for a lacking control as for a broken one.
         broken = ungraded
     else:
-        broken = sum(is_new_control(c) and c.outcome == Outcome.BROKEN for c in round.cards)
+        broken = sum(card.control and card.outcome == Outcome.BROKEN for card in round.cards)
     errors = len(wrong) + round.controls_unreached + broken * broken_control_error(player)
 
     player.rounds += 1

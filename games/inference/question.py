@@ -92,6 +92,11 @@ class Question(ABC):
         """For each part, the option that the answer backs, and its rivals."""
         return [(answer, scores.keys() - {answer})]
 
+    def overlaps(self, answer: str, other: str) -> bool:
+        """Whether the two answers back the same option in some part."""
+        backed = {choice for choice, _ in self.choices(answer, {})}
+        return any(choice in backed for choice, _ in self.choices(other, {}))
+
     def weakest(self, scores: Scores) -> float:
         """The top score of the part that is furthest from solved."""
         return max(scores.values(), default=0.0)

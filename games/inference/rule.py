@@ -77,7 +77,7 @@ class Rule(ABC):
     def choose(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand: ...
 
     def measure_without_controls(self, round: PlayedRound, player: PlayerState) -> float:
-        """The errors to charge for each control that the game lacked for this round."""
+        """Learn what else the round tells of the player. Returns each lacking control's errors."""
         return 0.0
 
     @abstractmethod

@@ -1,6 +1,7 @@
 """What a closed round does to its tasks: the paper's Algorithm 1, and the cases it leaves open."""
 
 from games.inference.grading import grade_round, is_hasty, is_new_control
+from games.inference.question import Question
 from games.inference.rule import Rule
 from games.inference.state import (
     PASSES,
@@ -34,7 +35,7 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
     # A round that passed on everything, controls too, tells of its player or of an outage.
     if any(c.control for c in round.cards) and not any(c.label for c in round.cards):
         # Someone who meets an unsuitable item may well flag it and leave. 0.1.0 lost such flags.
-        if not round.first_release:
+        if not round.closed_under_0_1:
             count_flags(round.cards, [Outcome.FLAGGED])
         return Weighing(errors, False, rule.score(round, errors, [], known)[0])
 
@@ -79,15 +80,19 @@ def count_answer(rule: Rule, card: PlayedCard, solved_in: int | None) -> None:
 def solve(rule: Rule, task: TaskState, round_number: int) -> None:
     task.status, task.label, task.needs = Status.SOLVED, rule.question.best(task.scores), 0
     task.solved_in, task.passes, task.ballots, task.pool = round_number, 0, [], ""
-    if is_from_one_device(task):  # One person may have given every answer.
+    if is_from_one_device(rule.question, task):  # One person may have given every answer.
         task.review = Review.ONE_DEVICE
     elif rule.promotes(task):
         task.pool = promoted_pool(task.label)
 
 
-def is_from_one_device(task: TaskState) -> bool:
-    repeated = task.same_device_votes.get(task.label, 0)
-    return repeated > 0 and task.votes[task.label] - repeated <= 1
+def is_from_one_device(question: Question, task: TaskState) -> bool:
+    """Whether all but the first of the votes for its label repeated one from the same device."""
+    if not task.same_device_votes:
+        return False
+    agreeing = [answer for answer in task.votes if question.overlaps(answer, task.label)]
+    repeated = sum(task.same_device_votes.get(answer, 0) for answer in agreeing)
+    return repeated > 0 and sum(task.votes[answer] for answer in agreeing) - repeated <= 1
 
 
 def dispute(rule: Rule, task: TaskState, reason: Review) -> None:

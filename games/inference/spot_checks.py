@@ -48,9 +48,10 @@ def spot_check(cards: list[PlayedCard], player: PlayerState, agreed_score: float
 
 
 def watch_for_guessing(player: PlayerState, missed: bool) -> None:
-    """Bayes' rule between the player as they usually are, and one who misses half the rest too.
+    """Use Bayes' rule to tell whether the player is as careful as usual, or is guessing.
 
-    An error rate alone would be slow to tell, and with two labels a guesser's is only a half.
+    A guesser is taken to get half as many checks right. An error rate alone would be slow to show
+    that, and with two labels it would stop at a half.
     """
     usual = player.usual_error_rate
     if usual is None:

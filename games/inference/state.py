@@ -134,7 +134,7 @@ class PlayedRound(NamedTuple):
     controls_due: int  # more than were dealt, if the player had seen them all
     controls_unreached: int = 0
     player_excluded: bool = False
-    first_release: bool = False  # It closed under 0.1.0, and keeps the weight that it got then.
+    closed_under_0_1: bool = False  # It keeps the weight that release 0.1.0 gave it.
 
 
 class Weighing(NamedTuple):

@@ -26,7 +26,7 @@ LAST_SEQS = """
         ORDER BY seq DESC LIMIT 1
     ) FROM pools
 """
-RECENT_PLAYERS = "SELECT DISTINCT player_id FROM rounds_round WHERE game_id = %s AND number > %s"
+RECENT_PLAYERS = "SELECT player_id FROM rounds_round WHERE game_id = %s AND number > %s"
 
 
 class StoredLine:
@@ -64,9 +64,9 @@ class StoredLine:
         return len(recent_player_ids(self.game))
 
 
-def recent_player_ids(game: Game) -> list[int]:
-    """The crowd that is there."""
-    return [pk for (pk,) in fetch(RECENT_PLAYERS, game.pk, game.rounds_closed - RECENT_ROUNDS)]
+def recent_player_ids(game: Game) -> set[int]:
+    """The crowd that is there. With DISTINCT, SQLite may read every round to find it."""
+    return {pk for (pk,) in fetch(RECENT_PLAYERS, game.pk, game.rounds_closed - RECENT_ROUNDS)}
 
 
 def has_seen_all(participant: Participant) -> bool:

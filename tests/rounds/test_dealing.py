@@ -2,7 +2,8 @@ from collections import Counter
 from random import Random
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from games.inference import dealing
 from games.inference.state import Outcome
@@ -144,3 +145,14 @@ def test_the_next_player_on_a_device_gets_the_earlier_players_tasks_last():
     fresh = answer(deal_round(game, second))
     assert not {c.task for c in cards_of(earlier)} & {c.task for c in cards_of(fresh)}
     assert open_tasks(deal_round(game, second)) == open_tasks(earlier)
+
+
+def test_a_task_that_is_out_does_not_make_others_rescan_their_history(monkeypatch):
+    monkeypatch.setattr(dealing, "MOST_IN_PLAY", 4)
+    game, player = make_game(tasks=400, controls=0, controls_per_round=0), PlayerFactory()
+    game.tasks.filter(seq=1).update(out=4)
+    for _ in range(60):
+        with CaptureQueriesContext(connection) as queries:
+            round = deal_round(game, player)
+        assert len(queries) < 15 + dealing.MAX_PAGES
+        answer(round)

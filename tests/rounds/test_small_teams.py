@@ -11,10 +11,12 @@ from games.inference.rules import RULES
 from games.inference.state import Outcome, Review
 from games.players.accounts import next_player
 from games.players.erasing import erase_player
+from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
 from games.rounds.models import Card
-from games.tasks.models import NEEDS_REVIEW
-from tests.factories import PlayerFactory, make_game
+from games.tasks.adding import add_tasks
+from games.tasks.models import NEEDS_REVIEW, Task
+from tests.factories import GameFactory, PlayerFactory, make_game
 from tests.playing import answer, cards_of, key, play_round, right, verify, wrong
 
 pytestmark = pytest.mark.django_db
@@ -75,16 +77,15 @@ def test_an_open_task_and_a_lesson_are_never_dealt_again():
     assert lesson.pk not in met
 
 
-def test_skipping_rechecks_loses_trust_and_retires_no_control():
+@pytest.mark.parametrize("outcome", [Outcome.SKIPPED, Outcome.BROKEN])
+def test_avoiding_rechecks_loses_trust_and_retires_no_control(outcome):
     game, player = make_game(tasks=60), PlayerFactory()
     for _ in range(2):
         play_round(game, player)
-    rounds = [
-        play_round(game, player, lambda c: Outcome.SKIPPED if c.recheck else right(c))
-        for _ in range(4)
-    ]
-    assert rounds[-1].reliability < 0.3
-    assert not game.tasks.filter(NEEDS_REVIEW)
+    for _ in range(12):
+        round = play_round(game, player, lambda card: outcome if card.recheck else right(card))
+    assert round.reliability < 0.5
+    assert not game.tasks.exclude(review="")
     verify(game)
 
 
@@ -125,3 +126,23 @@ def test_a_dissenting_answer_from_another_device_is_not():
     play_round(game, choose=lambda card: right(card) if card.control else wrong(card))
     take_turns(game, 4)
     assert game.tasks.get(truth="").review == Review.ONE_DEVICE
+
+
+def test_a_team_on_one_tablet_gets_labels_early():
+    game, player = make_game(tasks=400), PlayerFactory()
+    for _ in range(5):
+        for _ in range(5):
+            play_round(game, player)
+        player = next_player(player)
+    assert game.tasks.filter(review=Review.ONE_DEVICE).count() >= 10
+
+
+def test_ticks_that_differ_but_all_came_from_one_device_are_listed():
+    game = GameFactory(kind_name="several", labels="abc", controls_per_round=0)
+    add_tasks(game, [Task(name="t", text="a")])
+    player, keys = PlayerFactory(), list(game.label_names)
+    for ticks in keys[:1], keys[1:2], keys[2:], [""], [""]:
+        record_answer(deal_round(game, player), 0, Outcome.ANSWERED, ticks)
+        player = next_player(player)
+    task = game.tasks.get()
+    assert (task.status, task.review) == ("solved", Review.ONE_DEVICE)

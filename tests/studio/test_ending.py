@@ -5,12 +5,14 @@ from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
 from games.aggregation.deciding import decide
-from games.aggregation.jobs import confirm, propose
+from games.aggregation.jobs import confirm, propose, recompute_game
 from games.catalog.models import Game
 from games.datasets.exporting import export_game
 from games.inference.deciding import Verb
 from games.inference.rules import RULES
 from games.inference.state import Outcome
+from games.jobs.queue import enqueue
+from games.players.accounts import next_player
 from games.rounds.dealing import deal_round
 from tests.factories import PlayerFactory, fill, make_game
 from tests.playing import answer, play_round, right, run_jobs, verify, wrong
@@ -35,9 +37,13 @@ def exported(game, tmp_path):
     return {row["task"]: tuple(row[column] for column in columns) for row in rows}
 
 
+def form_of(client, game):
+    page = client.get(url("end", game)).context
+    return {"previewed": page["preview"].played, "basis": page["basis"]}
+
+
 def accept(client, game):
-    previewed = client.get(url("end", game)).context["preview"].played
-    client.post(url("end", game), {"previewed": previewed})
+    client.post(url("end", game), form_of(client, game))
     run_jobs()
     game.refresh_from_db()
 
@@ -98,21 +104,43 @@ def test_accepting_ends_the_game_and_the_export_marks_the_labels(stuck, admin_cl
 
 
 def test_a_second_click_does_nothing(stuck, admin_client):
+    form = form_of(admin_client, stuck)
     for _ in range(2):
-        admin_client.post(url("end", stuck), {"previewed": 4})
+        admin_client.post(url("end", stuck), form)
     run_jobs()
-    admin_client.post(url("end", stuck), {"previewed": 4})
+    assert "Nothing" not in admin_client.post(url("end", stuck), form, follow=True).text
     run_jobs()
     assert (stuck.decisions.count(), LogEntry.objects.count()) == (4, 1)
 
 
-def test_a_stale_preview_accepts_nothing(stuck, admin_client):
+@pytest.mark.parametrize("since", ["more play", "a colleague's acceptance"])
+def test_a_stale_preview_accepts_nothing(since, stuck, admin_client):
     fill(stuck, tasks=4)
+    form = form_of(admin_client, stuck)
+    if since != "more play":
+        accept(admin_client, stuck)
     play_round(stuck, stuck.participants.first().player)
-    page = admin_client.post(url("end", stuck), {"previewed": 4}, follow=True).text
+    page = admin_client.post(url("end", stuck), form, follow=True).text
     run_jobs()
     assert "The game has moved on" in page
+    assert stuck.tasks.filter(status="open").count() >= 4
+
+
+def test_a_click_during_a_recompute_says_that_it_did_nothing(stuck, admin_client):
+    form = form_of(admin_client, stuck)
+    enqueue(recompute_game, stuck.pk)
+    assert "Nothing was changed" in admin_client.post(url("end", stuck), form, follow=True).text
+    run_jobs()
     assert not stuck.decisions.exists()
+
+
+def test_a_label_that_leads_by_one_device_alone_is_listed_for_review(admin_client):
+    game, player = make_game(tasks=1), PlayerFactory()
+    play_round(game, player)
+    play_round(game, next_player(player))
+    accept(admin_client, game)
+    assert "took turns on one device" in admin_client.get(url("review", game)).text
+    verify(game)
 
 
 def test_tasks_that_nobody_has_seen_stay_open_and_a_round_in_play_still_closes(stuck, admin_client):

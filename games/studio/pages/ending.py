@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -11,59 +12,71 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.inference.deciding import Verb
 from games.jobs.models import Job
-from games.jobs.queue import enqueue
+from games.jobs.queue import Work, enqueue
 from games.studio.pages.undo import watching
 from games.studio.paging import game_page, log
 
+BUSY = "Nothing was changed, because other work is updating the labels. Try again after it."
 MOST_LABELS = 30
 GROWTH = 1.1  # Play may go on beside a preview, which holds until it would cover so many more.
 
 
 @game_page("end/", Ability.DESIGN)
 def end(request: HttpRequest, game: Game) -> HttpResponse:
-    jobs = jobs_of(accept_leading_labels, game.pk) | jobs_of(recompute_game, game.pk)
-    job = jobs.exclude(state=Job.State.FAILED).last()
     if request.method == "POST":
-        if job:  # A second click, or a colleague's. The page shows the work that is under way.
-            pass
-        elif "take_back" in request.POST:
-            take_back(request, game)
-        else:
-            accept(request, game)
+        (take_back if "take_back" in request.POST else accept)(request, game)
         return redirect(request.path)
 
+    jobs = jobs_of(accept_leading_labels, game.pk) | jobs_of(recompute_game, game.pk)
     found = preview(game)
     return watching(
         request,
         game,
         "end",
-        job or jobs.last(),
+        jobs.exclude(state=Job.State.FAILED).last() or jobs.last(),
         title="End the game",
         preview=found,
+        basis=basis_of(game),
         unplayed=game.tasks_open - found.played,
         by_label=[(game.kind.name(key), n) for key, n in found.by_label.most_common(MOST_LABELS)],
         by_agreeing=sorted(found.by_agreeing.items(), reverse=True),
-        accepted=game.tasks.filter(accepted=True).count() if was_ended(game) else None,
+        accepted=game.tasks.filter(accepted=True).count() if last_acceptance(game) else None,
     )
 
 
-def was_ended(game: Game) -> bool:
-    return game.decisions.filter(verb=Verb.ACCEPT).exists()
+def last_acceptance(game: Game) -> int:
+    accepted = game.decisions.filter(verb=Verb.ACCEPT)
+    return int(accepted.aggregate(last=Max("pk", default=0))["last"])
+
+
+def basis_of(game: Game) -> str:
+    """Changes when tasks are accepted, imported or put back in play."""
+    return f"{last_acceptance(game)}-{game.last_seq}"
+
+
+def is_under_way(work: Work, game: Game) -> bool:
+    return jobs_of(work, game.pk).exclude(state=Job.State.FAILED).exists()
 
 
 @transaction.atomic
 def accept(request: HttpRequest, game: Game) -> None:
-    previewed, now = request.POST.get("previewed", "")[:18], played_open_tasks(game).count()
-    if not previewed.isdecimal() or now > GROWTH * int(previewed):
+    count, previewed = played_open_tasks(game).count(), request.POST.get("previewed", "")[:18]
+    if not count or is_under_way(accept_leading_labels, game):
+        return  # This is a second click, or a colleague came first.
+    has_grown = not previewed.isdecimal() or count > GROWTH * int(previewed)
+    if is_under_way(recompute_game, game):
+        messages.error(request, BUSY)
+    elif has_grown or request.POST.get("basis") != basis_of(game):
         messages.error(request, "The game has moved on, so nothing was changed. Look again.")
-    elif now:
-        jobs_of(accept_leading_labels, game.pk).delete()  # Only failed ones are left.
+    else:
         enqueue(accept_leading_labels, game.pk)
-        log(request.user, game, f"Accepted the leading labels of {now:,} open tasks.")
+        log(request.user, game, f"Accepted the leading labels of {count:,} open tasks.")
 
 
 @transaction.atomic
 def take_back(request: HttpRequest, game: Game) -> None:
-    if forget_acceptance(game):
+    if is_under_way(accept_leading_labels, game):
+        messages.error(request, BUSY)
+    elif forget_acceptance(game):
         enqueue(recompute_game, game.pk)
         log(request.user, game, "Took back the accepted labels.")
