@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.urls import include, path
 
+from benchmarks.content import FLOOR_ANSWER
 from games.players.models import Player  # any narrow table would do
 
 
@@ -26,4 +27,8 @@ def answer(request: HttpRequest) -> HttpResponse:
     return HttpResponse(f"stored after {read.pk}")
 
 
-urlpatterns = [path("enter/", enter), path("answer/", answer), path("", include("gwap.urls"))]
+urlpatterns = [
+    path("enter/", enter),
+    path(FLOOR_ANSWER.lstrip("/"), answer),
+    path("", include("gwap.urls")),
+]

@@ -8,7 +8,7 @@ from random import Random
 from urllib.parse import urlencode
 
 from benchmarks.browser import BadReply
-from benchmarks.content import LABELS, SLUG
+from benchmarks.content import FLOOR_ANSWER, LABELS, SLUG
 from games.evaluation.crowd import Person, item
 
 PERSON = Person(skill=0.95)
@@ -83,7 +83,7 @@ async def answer_the_floor(visitor: Visitor, rng: Random, think: float) -> None:
     await visitor.connect()
     token = await visitor.request("/enter/")
     while visitor.tally.goes_on:
-        await visitor.request("/answer/", csrfmiddlewaretoken=token, label="city")
+        await visitor.request(FLOOR_ANSWER, csrfmiddlewaretoken=token, label="city")
         visitor.tally.answers += 1
 
 

@@ -9,7 +9,7 @@ from random import Random
 from statistics import mean, median
 
 from benchmarks.browser import BadReply, Browser, Page
-from benchmarks.content import LABELS, SLUG
+from benchmarks.content import FLOOR_ANSWER, LABELS, SLUG
 from benchmarks.sites import Server, Site
 from games.evaluation.crowd import Person, item
 from games.inference.rules import RULES
@@ -42,7 +42,7 @@ class Floor:
                 )
 
     def answer(self) -> None:
-        Page(self.browser.request("POST", "/answer/", self.form)).expect("stored")
+        Page(self.browser.request("POST", FLOOR_ANSWER, self.form)).expect("stored")
 
 
 class Player:

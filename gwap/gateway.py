@@ -28,11 +28,13 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 T = TypeVar("T")
 
-PAGE_THREADS = 4  # more would only compete for the interpreter
+PLAY_THREADS = 2  # one works while the other waits for the database; more give fewer answers
+PAGE_THREADS = 3  # for all else, which may wait for a password's hash, for mail or for S3
 MAX_CONNECTIONS = 1024
 BODY_STALL_SECONDS = 60
 REPLY_STALL_SECONDS = 600  # a person may pause a download
 LINGER_SECONDS = 5
+PLAY = re.compile(r"/games/[^/]+/(rounds/\d+/)?|/api/v1/play/.*|/health/")
 ADDS_TASKS = re.compile(r"/api/v1/games/[^/]+/tasks/")  # which waits for images from other sites
 
 
@@ -48,6 +50,7 @@ class Gateway:
 
     def __init__(self, django: BaseHandler) -> None:
         self.django = django
+        self.play = ThreadPoolExecutor(PLAY_THREADS, "play")
         self.pages = ThreadPoolExecutor(PAGE_THREADS, "page")
         self.uploads = ThreadPoolExecutor(4, "upload")  # one can keep Django busy for minutes
         self.pieces = ThreadPoolExecutor(4, "piece")  # of large bodies and of long replies
@@ -78,7 +81,8 @@ class Gateway:
         else:
             if size > SMALL_BODY or (size and ADDS_TASKS.fullmatch(scope["path"])):
                 return await run_aside(self.uploads, self.respond, scope, body, size)
-            return await run(self.pages, self.respond, scope, body, size)
+            pool = self.play if PLAY.fullmatch(scope["path"]) else self.pages
+            return await run(pool, self.respond, scope, body, size)
         finally:
             self.unanswered -= 1
 

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPResponse, IncompleteRead
 from pathlib import Path
 from random import Random
+from select import select
 from threading import Event
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -42,7 +43,8 @@ FILL = """
 from django.test import Client
 from tests.factories import *
 make_game(tasks=200, controls=200)
-admin = User.objects.create_superuser("admin")
+admin = User.objects.create_superuser("admin", "admin@example.org", "a long phrase")
+admin.emailaddress_set.create(email=admin.email, verified=True, primary=True)
 (client := Client()).force_login(admin)
 print(Key.issue(user=admin, name="tests")[1], client.cookies["sessionid"].value)
 """
@@ -65,8 +67,20 @@ def filled_site(folder, at_start="", **variables):
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    site = filled_site(tmp_path_factory.mktemp("served"), GWAP_IMPORT_PRIVATE_ADDRESSES="true")
+def silent_server():
+    """It accepts connections, and never says anything."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(20)
+        yield server
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, silent_server):
+    site = filled_site(
+        tmp_path_factory.mktemp("served"),
+        GWAP_EMAIL_URL=f"smtp://127.0.0.1:{silent_server.getsockname()[1]}",
+        GWAP_IMPORT_PRIVATE_ADDRESSES="true",
+    )
     with site.serving() as site.server:
         yield site
     assert "Traceback" not in site.log.read_text()
@@ -93,11 +107,14 @@ def at_a_card(site):
     player.press("play")
     form = next(form for form in player.page.forms if "position" in form.fields)
     body = urlencode(form.fields | {"label": form.buttons["label", "cat"]}).encode()
-    headers = {
-        "Cookie": "; ".join(map("=".join, player.cookies.items())),
+    return player, f"POST {form.action}", form_headers(player), body
+
+
+def form_headers(browser):
+    return {
+        "Cookie": "; ".join(map("=".join, browser.cookies.items())),
         "Content-Type": "application/x-www-form-urlencoded",
     }
-    return player, f"POST {form.action}", headers, body
 
 
 def length(size):
@@ -254,16 +271,31 @@ def test_a_client_that_reads_only_after_sending_gets_its_refusal(served):
         assert reply_to(client).status == 413
 
 
-def test_tasks_that_wait_for_a_slow_image_server_leave_play_as_it_was(served):
-    with socket.create_server(("127.0.0.1", 0)) as silent, ExitStack() as stack:
-        silent.settimeout(20)
-        image = f"http://127.0.0.1:{silent.getsockname()[1]}/cat.png"
+def test_tasks_that_wait_for_a_slow_image_server_hold_up_no_page(served, silent_server):
+    with ExitStack() as stack:
+        image = f"http://127.0.0.1:{silent_server.getsockname()[1]}/cat.png"
         body = json.dumps({"tasks": [{"id": "slow", "image": image}]}).encode()
         headers = served.key | length(len(body)) | {"Content-Type": "application/json"}
         for _ in range(gateway.PAGE_THREADS):
             stack.enter_context(sending(served, f"POST {GAME_API}tasks/", headers, body))
-            stack.enter_context(silent.accept()[0])
-        assert requests.get(served.url + GAME, timeout=20).ok
+            stack.enter_context(silent_server.accept()[0])
+        assert requests.get(served.url, timeout=20).ok
+
+
+def test_pages_that_wait_for_a_slow_mail_server_leave_play_as_it_was(served, silent_server):
+    visitor = Browser(served.port)
+    visitor.open(reset := "/accounts/password/reset/")
+    token = visitor.page.forms[0].fields["csrfmiddlewaretoken"]
+    body = urlencode({"csrfmiddlewaretoken": token, "email": "admin@example.org"}).encode()
+    with ExitStack() as stack:
+        for _ in range(gateway.PAGE_THREADS):
+            headers = form_headers(visitor) | length(len(body))
+            waiting = stack.enter_context(sending(served, f"POST {reset}", headers, body))
+            stack.enter_context(silent_server.accept()[0])
+        play_a_round(Browser(served.port))
+        assert requests.get(f"{served.url}/health/").ok
+        assert requests.get(f"{served.url}/api/v1/play/").ok
+        assert select([waiting], [], [], 0) == ([], [], [])  # it has no reply yet
 
 
 def upload(site, content):
@@ -424,6 +456,7 @@ granian.Granian.__init__ = init
         def burst():
             with ThreadPoolExecutor(12) as pool:
                 list(pool.map(play_a_round, [Browser(site.port) for _ in range(12)]))
+                list(pool.map(requests.get, [site.url] * 60))
 
         with site.serving():
             burst()
@@ -432,7 +465,7 @@ granian.Granian.__init__ = init
             burst()
             assert upload(site, bytes(1_000_000)).status_code == 302
             wait_for(lambda: connected() == first, seconds=10)
-            assert 1 < len(first) <= gateway.PAGE_THREADS
+            assert len(first) == gateway.PLAY_THREADS + gateway.PAGE_THREADS
 
 
 def test_a_wsgi_server_plays_and_takes_no_incomplete_body(tmp_path):
