@@ -46,7 +46,8 @@ def test_an_empty_folder_gives_a_private_site_and_a_link_to_the_first_admin(site
 def test_a_round_is_played_where_processes_are_not_forked(command, start_method, tmp_path):
     """macOS and Windows spawn them, and Python 3.14 on Linux has a fork server."""
     choose = f"import multiprocessing; multiprocessing.set_start_method({start_method!r})"
-    (tmp_path / "sitecustomize.py").write_text(choose)
+    without_uvloop = "import sys; sys.modules['uvloop'] = None"  # as on Windows
+    (tmp_path / "sitecustomize.py").write_text(f"{choose}\n{without_uvloop}")
     site = Site(tmp_path / "site", PYTHONPATH=f"{tmp_path}{os.pathsep}{Path.cwd()}")
     if command == "serve":
         site.run("verify")
