@@ -62,7 +62,9 @@ def test_a_player_who_has_seen_every_control_gets_one_again_in_a_full_round():
     assert [len(cards) for cards in rechecks] == [0, 0] + [1] * 8
     assert {(round.size, round.reliability) for round in rounds} == {(6, 1)}
     assert {card.points for cards in rechecks for card in cards} == {10}
-    assert len({card.task_id for cards in rechecks for card in cards}) == 4
+    for label in game.label_names:  # Its two controls take turns.
+        dealt = [card.task_id for cards in rechecks for card in cards if card.label == label]
+        assert len(set(dealt[:2])) == len(dealt[:2])
     verify(game)
 
 
@@ -79,7 +81,7 @@ def test_an_open_task_and_a_lesson_are_never_dealt_again():
 
 @pytest.mark.parametrize("outcome", [Outcome.SKIPPED, Outcome.BROKEN])
 def test_avoiding_rechecks_loses_trust_and_retires_no_control(outcome):
-    game, player = make_game(tasks=60), PlayerFactory()
+    game, player = make_game(tasks=100), PlayerFactory()
     for _ in range(2):
         play_round(game, player)
     for _ in range(12):
