@@ -51,7 +51,7 @@ def test_a_round_is_played_where_processes_are_not_forked(command, start_method,
     site = Site(tmp_path / "site", PYTHONPATH=f"{tmp_path}{os.pathsep}{Path.cwd()}")
     if command == "serve":
         site.run("verify")
-        site.python("from tests.factories import *; make_game()")
+        site.python("from tests.factories import *; make_game(tasks=40, controls=40)")
     port = free_port()
     with running(*site.command, command, "--port", port, env=site.env) as server:
         wait_for(lambda: listening(port) or server.poll() is not None, seconds=200)
