@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
+from games.catalog.statements import fetch
 from games.jobs.health import health_of_jobs
 from games.tasks.middleware import View
 from gwap.disk import write_failure
@@ -25,6 +26,9 @@ def health(request: HttpRequest) -> HttpResponse:
         if failure := database_write_failure():
             logger.error("The database has no room. %s", failure)
             return JsonResponse({"database": "full", "jobs": "unknown"}, status=503)
+        if is_read_only():  # Some hosts make it so when its disk is nearly full.
+            logger.error("The database is read-only.")
+            return JsonResponse({"database": "read-only", "jobs": "unknown"}, status=503)
         jobs = health_of_jobs()
     except Error as error:
         logger.error("The database does not answer: %s", error)
@@ -33,6 +37,10 @@ def health(request: HttpRequest) -> HttpResponse:
         logger.error("Imports and exports have no room. %s", failure)
         return JsonResponse({"database": "ok", "jobs": "full"})
     return JsonResponse({"database": "ok", "jobs": jobs})
+
+
+def is_read_only() -> bool:
+    return connection.vendor == "postgresql" and fetch("SHOW transaction_read_only") == [("on",)]
 
 
 def database_write_failure() -> str:

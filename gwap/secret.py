@@ -4,6 +4,7 @@ from pathlib import Path
 
 from django.core.files import locks
 
+# The lengths differ, so that a key that release 0.1.0 made can be told from a later one.
 KEY_LENGTH = 64
 KEY_LENGTH_IN_0_1_0 = 67
 

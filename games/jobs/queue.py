@@ -32,8 +32,8 @@ def job(work: Work) -> Work:
 def upkeep(work: Work) -> Work:
     """Register a short job that the site asks for by itself, such as a leaderboard's refresh.
 
-    It runs beside the sweep, so it never waits for a worker. Nobody would ask for it again, so it
-    still gets a try now and then once it is given up.
+    It runs beside the sweep, so it never waits for a worker. After its last attempt it is still
+    tried every ten minutes, because no person is waiting to start it again.
     """
     UPKEEP.add(work.__name__)
     return job(work)

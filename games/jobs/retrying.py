@@ -22,11 +22,16 @@ LONGEST_WAIT = timedelta(minutes=10)
 
 def due_jobs() -> QuerySet[Job]:
     """The jobs whose time has come, oldest first."""
-    now = timezone.now()
-    wait_is_over = Q(due_at__lte=now)
-    clock_stepped_back = Q(due_at__gt=now + LONGEST_WAIT + LEASE)  # no wait is this long
     gets_a_try = ~Q(state=Job.State.FAILED) | Q(name__in=UPKEEP)
-    return Job.objects.filter(gets_a_try, wait_is_over | clock_stepped_back).order_by("pk")
+    return Job.objects.filter(gets_a_try, due_at__lte=timezone.now()).order_by("pk")
+
+
+def pull_back_jobs() -> None:
+    """Or they would wait for as long as the clock stepped back. A live worker renews its lease."""
+    now = timezone.now()
+    too_late = Job.objects.filter(due_at__gt=now + LONGEST_WAIT + LEASE)
+    if too_late.exists():  # On SQLite, even an empty update takes the write lock.
+        too_late.update(due_at=now + LEASE)
 
 
 def after_failure(job: Job, error: Exception) -> dict[str, Any]:
@@ -56,12 +61,12 @@ def try_each(work: Work, subjects: Iterable[int]) -> None:
     left_to_jobs = set(subjects_of(work))
     for subject in list(subjects):
         if subject not in left_to_jobs:
-            with failure_left_to(work, subject):
+            with retried_as_job(work, subject):
                 work(subject)
 
 
 @contextmanager
-def failure_left_to(work: Work, subject: int) -> Iterator[None]:
+def retried_as_job(work: Work, subject: int) -> Iterator[None]:
     """If the block fails, store that as the first try of the job `work(subject)`, and go on.
 
     So the operator finds it among the jobs, and it is retried at their pace, not at every sweep.

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import connection
 
 from games.jobs.queue import NO_SUBJECT, PERIODIC, UPKEEP, count_messages, wake_worker
-from games.jobs.retrying import due_jobs, try_each
+from games.jobs.retrying import due_jobs, pull_back_jobs, try_each
 from games.jobs.running import run_job
 
 logger = logging.getLogger(__name__)
@@ -48,6 +48,7 @@ def keep_up() -> None:
 
 def sweep() -> None:
     with logging_once("Waking workers"):
+        pull_back_jobs()
         wake_workers()
     for work in PERIODIC:
         with logging_once(work.__name__):

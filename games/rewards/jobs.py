@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef
 
 from games.catalog.models import Game
 from games.jobs.queue import enqueue, periodic, subjects_of, upkeep
-from games.jobs.retrying import failure_left_to
+from games.jobs.retrying import retried_as_job
 from games.players.models import Participant
 from games.rewards.ranking import refresh, wanted_boards
 
@@ -26,7 +26,7 @@ def refresh_stale_leaderboards() -> None:
         .prefetch_related("boards", "events")
     )
     for game in games:
-        with failure_left_to(refresh_leaderboard, game.pk):
+        with retried_as_job(refresh_leaderboard, game.pk):
             started = {board.span for board in game.boards.all() if board.started}
             if game.played or started != wanted_boards(game).keys():
                 enqueue(refresh_leaderboard, game.pk)

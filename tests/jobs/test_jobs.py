@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from games.jobs import running
@@ -93,6 +94,9 @@ def test_a_later_request_replaces_a_job_that_was_given_up(work):
 def test_a_job_does_not_wait_for_a_clock_that_stepped_back(work, state):
     enqueue(work, 7)
     Job.objects.update(state=state, due_at=timezone.now() + timedelta(hours=1))
+    sweep()
+    assert not work.calls  # Its worker may be alive.
+    Job.objects.update(due_at=F("due_at") - LEASE)
     sweep()
     assert work.calls == [7]
 

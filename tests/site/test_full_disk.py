@@ -5,10 +5,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import psycopg
 import pytest
 import requests
 
-from tests.services import Site, free_port, postgres_server
+from tests.services import Site, free_port, postgres_server, wait_for
 
 DISK_BYTES = 128 * 2**20
 OK = 200, {"database": "ok", "jobs": "ok"}
@@ -78,3 +79,15 @@ def test_on_postgresql_health_tells_its_disk_from_the_data_folders(disk, tmp_pat
         site.run("migrate")
         with site.serving(), filled(disk):
             assert health(site) == (200, {"database": "ok", "jobs": "full"})
+
+
+def test_health_fails_while_postgresql_takes_no_writes(tmp_path):
+    with postgres_server() as url:
+        site = Site(tmp_path / "site", DATABASE_URL=url)
+        site.run("migrate")
+        with site.serving(), psycopg.connect(url, autocommit=True) as operator:
+            operator.execute("ALTER SYSTEM SET default_transaction_read_only = on")
+            operator.execute("SELECT pg_reload_conf()")
+            wait_for(lambda: not requests.get(f"{site.url}/health/", timeout=60).ok)
+            reply = requests.get(f"{site.url}/health/", timeout=60)
+    assert (reply.status_code, reply.json()["database"]) == (503, "read-only")
