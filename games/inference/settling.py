@@ -29,15 +29,15 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
     errors, lacking = grade_round(round, player)
     if lacking:
         errors += lacking * rule.measure_without_controls(round, player)
-    if is_hasty(round.cards, rule.min_seconds):
-        return Weighing(errors, True, 0.0)
-
+    hasty = is_hasty(round.cards, rule.min_seconds)
     # A round that passed on everything, controls too, tells of its player or of an outage.
-    if any(c.control for c in round.cards) and not any(c.label for c in round.cards):
-        # Someone who meets an unsuitable item may well flag it and leave. 0.1.0 lost such flags.
+    all_passed = any(c.control for c in round.cards) and not any(c.label for c in round.cards)
+    if hasty or all_passed:
+        # Someone who meets an unsuitable item may flag it, and then leave or rush through the rest.
         if not round.closed_under_0_1:
-            count_flags(round.cards, [Outcome.FLAGGED])
-        return Weighing(errors, False, rule.score(round, errors, [], known)[0])
+            looked_at = [card for card in round.cards if not is_hasty([card], rule.min_seconds)]
+            count_flags(looked_at, [Outcome.FLAGGED])
+        return Weighing(errors, hasty, 0.0 if hasty else rule.score(round, errors, [], known)[0])
 
     # A task may have left the game while this round held it.
     opens = [c for c in round.cards if not c.control and c.task.status == Status.OPEN]

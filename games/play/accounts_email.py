@@ -1,6 +1,6 @@
 """An account has one address, `User.email`. Another takes its place only once it is confirmed.
 
-allauth takes every address that was typed for the account's own. It also drops the one given at
+allauth treats every address that was typed as the account's own. It also drops the one given at
 sign-up, which nobody confirmed, as soon as a change is asked for.
 """
 

@@ -1,9 +1,10 @@
 from typing import Any
 
-from allauth.account.signals import password_changed, password_reset, user_signed_up
+from allauth.account.signals import password_reset, user_signed_up
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_in
+from django.db.models.signals import pre_save
 from django.dispatch import receiver
 from django.http import HttpRequest
 
@@ -33,7 +34,11 @@ def stay_signed_in(request: HttpRequest, user: User, **_: Any) -> None:
     update_session_auth_hash(request, user)
 
 
-@receiver([password_changed, password_reset])
-def cancel_change_of_address(user: User, **_: Any) -> None:
-    """Whoever knew the old password may have asked for it, and may still hold its link."""
-    unconfirmed_addresses(user).delete()
+@receiver(pre_save, sender=User)
+def cancel_change_of_address(instance: User, update_fields: Any, **_: Any) -> None:
+    """A new password or address cancels it, since an intruder may hold the link to confirm it."""
+    if update_fields is not None and not {"password", "email"} & set(update_fields):
+        return
+    stored = User.objects.filter(pk=instance.pk)
+    if stored.exclude(password=instance.password, email=instance.email).exists():
+        unconfirmed_addresses(instance).delete()

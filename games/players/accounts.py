@@ -25,7 +25,8 @@ def claim_guest(user: User, guest: Player, signing_up: bool = False) -> Player:
     if not unclaimed.first():  # another tab signed in first
         return player_of(user)
     has_player = Player.objects.filter(user=user).exists()
-    if not has_player and (signing_up or not guest.participants.filter(excluded=True).exists()):
+    excluded = guest.participants.filter(excluded=True).exists()
+    if not has_player and (signing_up or not excluded):
         guest.user, guest.name = user, account_name(user.username) or guest.name
         guest.save(update_fields=["user", "name"])
         return guest
@@ -33,7 +34,8 @@ def claim_guest(user: User, guest: Player, signing_up: bool = False) -> Player:
     player_merged.send(Player, guest=guest, account=account)
     games_kept = guest.participants.values("game")
     guest.consents.exclude(wording__game__in=games_kept).update(player=account)
-    account.device, account.credit = guest.device or account.device, account.credit or guest.credit
+    account.device = guest.device or account.device
+    account.credit = account.credit or ("" if excluded else guest.credit)
     account.save(update_fields=["device", "credit"])
     if games_kept.exists():
         Player.objects.filter(pk=guest.pk).update(credit="")

@@ -28,7 +28,7 @@ def merge_rounds(guest: Player, account: Player, **_: Any) -> None:
 
 def stays_with_guest(game: Game, joining: Participant) -> bool:
     if joining.excluded:
-        return True  # In the account, their rounds would count again, or exclude its own.
+        return True  # Moving the rounds would either restore them or exclude the account.
     # Rounds that closed untouched give the account nothing, and moving them needs a recompute.
     played = Card.objects.filter(round__game=game, round__player=joining.player_id).exclude(
         outcome=Outcome.UNANSWERED

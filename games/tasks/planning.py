@@ -87,7 +87,7 @@ def plan_import(
     # New labels have no keys yet.
     kind = replace(game.kind, labels={str(n): name for n, name in enumerate(plan.labels.values())})
     truth = truth_reader(kind)
-    for item in unseen:
+    for item in _without_bare_places(plan, unseen):
         try:
             truth(item)
             plan.new.append(item)
@@ -108,14 +108,31 @@ def plan_import(
     return plan
 
 
+def _hides_place(game: Game, item: Item) -> bool:
+    return hides_place(game, item.text, item.image, item.parts or {})
+
+
+def _has_place(item: Item) -> bool:
+    return Place.name in (item.parts or {})
+
+
+def _without_bare_places(plan: Plan, items: Sequence[Item]) -> Iterator[Item]:
+    """Where other rows hide their place, a row with an empty cell would give the camera's away."""
+    plan.hidden_places = sum(_hides_place(plan.game, item) for item in plan.source.items)
+    for item in items:
+        if plan.hidden_places and _has_place(item) and not _hides_place(plan.game, item):
+            cause = (
+                "it has only a place, which players would see, though the other rows hide theirs"
+            )
+            plan.source.reject(item, cause)
+        else:
+            yield item
+
+
 def _tell_of_places(plan: Plan) -> None:
     game, notes = plan.game, plan.source.notes
-    hidden = [
-        hides_place(game, item.text, item.image, item.parts)
-        for item in plan.source.items
-        if item.parts and Place.name in item.parts
-    ]
-    plan.hidden_places, shown = hidden.count(True), hidden.count(False)
+    with_place = sum(map(_has_place, plan.source.items))
+    shown = 0 if plan.hidden_places else with_place
     if plan.hidden_places:
         notes.append(
             f"Players do not see the place of {plan.hidden_places:,} "

@@ -202,6 +202,13 @@ def test_a_flag_counts_even_if_its_player_then_leaves():
     assert task == TaskState(flags=1)
 
 
+@pytest.mark.parametrize(("seconds", "flags"), [(3, 1), (0.1, 0)])
+def test_in_a_hasty_round_a_flag_counts_if_its_card_was_looked_at(seconds, flags):
+    task, rushed = TaskState(), [control()._replace(seconds=0.1)] * 2
+    assert settle([PlayedCard(task, False, Outcome.FLAGGED, "", seconds), *rushed]).hasty
+    assert task == TaskState(flags=flags)
+
+
 def test_a_control_is_retired_only_by_passes_in_a_row():
     task = TaskState.imported("a")
     for outcome in [Outcome.BROKEN, Outcome.BROKEN, Outcome.ANSWERED] * 2 + [Outcome.BROKEN] * 3:

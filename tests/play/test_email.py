@@ -111,6 +111,17 @@ def test_a_new_password_cancels_a_change(ada):
     assert getting_resets() == [OLD]
 
 
+@pytest.mark.parametrize(
+    ("field", "value", "resets"), [("password", "x", OLD), ("email", THIRD, THIRD)]
+)
+def test_so_does_the_admins_rescue(ada, field, value, resets):
+    link, user = ask_to_change(ada, NEW), User.objects.get()
+    setattr(user, field, value)
+    user.save()
+    assert Client().post(link).status_code == 404
+    assert getting_resets() == [resets]
+
+
 def test_an_address_that_the_admin_replaced_gets_no_resets(ada):
     User.objects.update(email=NEW)
     assert getting_resets() == [NEW]

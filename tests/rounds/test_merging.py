@@ -97,7 +97,7 @@ def test_an_excluded_guest_neither_excludes_the_account_nor_counts_again(account
     assert list(game.tasks.order_by("pk").values_list("scores", "answers")) == labels
     assert game.participants.get(excluded=True).player == guest != account
     assert account.participants.get(game=other).points == 20
-    assert list(Player.objects.filter(credit="Ada")) == [account]
+    assert not Player.objects.filter(credit="Ada")
     assert play_round(game, account).reliability == 1
     verify(game)
 

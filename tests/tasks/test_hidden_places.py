@@ -67,6 +67,13 @@ def test_a_place_that_is_the_only_item_is_shown(client, game, load):
     assert all(pages_with_the_place(client, game))
 
 
+def test_a_row_that_lacks_its_photo_does_not_give_the_place_away(game, load):
+    said = load(f"{PHOTO}2,,{LAT},{LON}\n")
+    assert "Rejected 1" in said
+    assert "Players see" not in said
+    assert [task.name for task in game.tasks.all()] == ["1"]
+
+
 def test_the_command_shows_places_and_hides_them_again(client, game, load):
     assert "Players see the place" in load(PHOTO, "--show-place")
     assert "Players see the place" in load(PHOTO)
@@ -108,7 +115,8 @@ def test_a_bundle_has_no_hidden_place_until_its_columns_are_ticked(game, load, t
 
 
 def test_a_bundle_has_the_places_that_players_see(game, load):
-    load(f"{PHOTO}2,,10.5,20.5\n")
+    load(PHOTO)
+    load("id,lat,lon\n2,10.5,20.5\n")
 
     def points():
         features = json.loads(files_of(write_bundle(game))["labels.geojson"])["features"]
