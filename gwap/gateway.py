@@ -28,7 +28,8 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 T = TypeVar("T")
 
-PLAY_THREADS = 2  # one works while the other waits for the database; more give fewer answers
+# More would give fewer answers a second. SQLite takes one writer at a time in any case.
+PLAY_THREADS = {"sqlite": 1, "postgresql": 2}
 PAGE_THREADS = 3  # for all else, which may wait for a password's hash, for mail or for S3
 MAX_CONNECTIONS = 1024
 BODY_STALL_SECONDS = 60
@@ -50,7 +51,7 @@ class Gateway:
 
     def __init__(self, django: BaseHandler) -> None:
         self.django = django
-        self.play = ThreadPoolExecutor(PLAY_THREADS, "play")
+        self.play = ThreadPoolExecutor(PLAY_THREADS[connections["default"].vendor], "play")
         self.pages = ThreadPoolExecutor(PAGE_THREADS, "page")
         self.uploads = ThreadPoolExecutor(4, "upload")  # one can keep Django busy for minutes
         self.pieces = ThreadPoolExecutor(4, "piece")  # of large bodies and of long replies

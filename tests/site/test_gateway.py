@@ -465,7 +465,7 @@ granian.Granian.__init__ = init
             burst()
             assert upload(site, bytes(1_000_000)).status_code == 302
             wait_for(lambda: connected() == first, seconds=10)
-            assert len(first) == gateway.PLAY_THREADS + gateway.PAGE_THREADS
+            assert len(first) == gateway.PLAY_THREADS["postgresql"] + gateway.PAGE_THREADS
 
 
 def test_a_wsgi_server_plays_and_takes_no_incomplete_body(tmp_path):
