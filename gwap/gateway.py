@@ -36,7 +36,8 @@ BODY_STALL_SECONDS = 60
 REPLY_STALL_SECONDS = 600  # a person may pause a download
 LINGER_SECONDS = 5
 PLAY = re.compile(r"/games/[^/]+/(rounds/\d+/)?|/api/v1/play/.*|/health/")
-ADDS_TASKS = re.compile(r"/api/v1/games/[^/]+/tasks/")  # which waits for images from other sites
+# Adding tasks waits for images from other sites, so it counts as an upload at any size.
+ADDS_TASKS = re.compile(r"/api/v1/games/[^/]+/tasks/")
 
 
 class Refused(Exception):
@@ -61,6 +62,7 @@ class Gateway:
         try:
             reply = await self.answer(scope, receive)
         except Refused as refused:
+            refused.reply.headers.append((b"connection", b"close"))
             await self.deliver(refused.reply, receive, send)
             # Closing on a client that is still sending would make it lose the reply.
             with suppress(TimeoutError):
@@ -81,7 +83,7 @@ class Gateway:
             raise
         else:
             if size > SMALL_BODY or (size and ADDS_TASKS.fullmatch(scope["path"])):
-                return await run_aside(self.uploads, self.respond, scope, body, size)
+                return await run_and_disconnect(self.uploads, self.respond, scope, body, size)
             pool = self.play if PLAY.fullmatch(scope["path"]) else self.pages
             return await run(pool, self.respond, scope, body, size)
         finally:
@@ -134,6 +136,8 @@ class Gateway:
             request = ASGIRequest(scope, body or BytesIO())
         except (ValueError, LookupError):
             return Reply(refusal(scope["path"], 400, "The request's headers are malformed."))
+        cookies = (value for name, value in scope["headers"] if name == b"cookie")
+        request.META["HTTP_COOKIE"] = b"; ".join(cookies).decode("latin1")  # Django uses commas
         request.META["CONTENT_LENGTH"] = str(size)
         request.META["gwap.awaits_body"] = body is None
         set_script_prefix(request.META["SCRIPT_NAME"])
@@ -151,7 +155,7 @@ class Gateway:
         gone = asyncio.create_task(discard_input(receive))
         try:
             while reply.more and not gone.done():
-                await run_aside(self.pieces, reply.read_piece)
+                await run_and_disconnect(self.pieces, reply.read_piece)
                 async with asyncio.timeout(REPLY_STALL_SECONDS):
                     await send(
                         {"type": "http.response.body", "body": reply.piece, "more_body": reply.more}
@@ -161,7 +165,7 @@ class Gateway:
         finally:
             gone.cancel()
             if reply.more:
-                await run_aside(self.pieces, reply.close)
+                await run_and_disconnect(self.pieces, reply.close)
 
 
 def refuse(scope: Message, status: int, cause: str) -> Refused:
@@ -175,6 +179,7 @@ async def discard_input(receive: Receive) -> None:
 
 
 def write_to_disk(body: IO[bytes], piece: bytes) -> None:
+    settings.SCRATCH_DIR.mkdir(exist_ok=True)  # someone may have cleared it away
     body.write(piece)
     body.flush()
 
@@ -183,7 +188,9 @@ def run(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> Awaitab
     return asyncio.get_running_loop().run_in_executor(pool, work, *args)
 
 
-def run_aside(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> Awaitable[T]:
+def run_and_disconnect(
+    pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any
+) -> Awaitable[T]:
     """For threads that seldom need the database, and so keep no connection to it."""
 
     def work_and_disconnect() -> T:

@@ -1,12 +1,16 @@
 """Who may send how much. A request's headers settle it, before its body is read."""
 
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
+from django.core.handlers.wsgi import WSGIRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import Resolver404, resolve
 from django.utils.deprecation import MiddlewareMixin
-from rest_framework.exceptions import APIException, NotAuthenticated, NotFound
+from rest_framework.exceptions import APIException, NotAuthenticated
 
 from games.api import entrance
 from games.api.access import KeyAuthentication
@@ -25,13 +29,17 @@ class TransferMiddleware(MiddlewareMixin):
             return refuse_incomplete(request, size)
         try:
             limit, cause = api_limit(request) if view is entrance.enter else page_limit(request)
+        except Resolver404:
+            return view(request)  # the API's own reply to an unknown path
         except APIException as error:
             problem = {"code": error.default_code, "detail": error.detail, "fields": {}}
             challenge = {"WWW-Authenticate": KeyAuthentication.keyword}
             return JsonResponse(problem, status=error.status_code, headers=challenge)
         if size > limit:
             return refusal(request.path_info, 413, cause)
-        return Continue(limit) if request.META.get("gwap.awaits_body") else None
+        if request.META.get("gwap.awaits_body"):
+            return Continue(limit)
+        return refuse_incomplete(request, size)
 
 
 def page_limit(request: HttpRequest) -> tuple[int, str]:
@@ -43,10 +51,7 @@ def page_limit(request: HttpRequest) -> tuple[int, str]:
 
 def api_limit(request: HttpRequest) -> tuple[int, str]:
     """Anyone can get a player's token, so only a key raises the limit."""
-    try:
-        view = resolve(request.path_info, entrance.URLS).func
-    except Resolver404:
-        raise NotFound from None
+    view = resolve(request.path_info, entrance.URLS).func
     limit = SMALL_BODY
     endpoint: type = getattr(view, "view_class", object)
     if issubclass(endpoint, TeamEndpoint):
@@ -58,8 +63,22 @@ def api_limit(request: HttpRequest) -> tuple[int, str]:
 
 def refuse_incomplete(request: HttpRequest, size: int) -> HttpResponse | None:
     """Under a WSGI server, Django takes a chunked body as empty and a cut one as whole."""
+    if not isinstance(request, WSGIRequest):
+        return None
     if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
         return refusal(request.path_info, 411, "This server needs a Content-Length header.")
-    if size and len(request.body) < size:
+    if size and read_ahead(request, size) < size:
         return refusal(request.path_info, 400, "The request was cut short.")
     return None
+
+
+def read_ahead(request: Any, size: int) -> int:
+    """Take in the whole body, keep it for the view, and return how much of it came."""
+    if size <= SMALL_BODY:
+        return len(request.body)
+    body = TemporaryFile(dir=settings.SCRATCH_DIR)  # noqa: SIM115
+    copyfileobj(request._stream, body)
+    received = body.tell()
+    body.seek(0)
+    request._stream = body
+    return received

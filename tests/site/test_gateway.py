@@ -25,6 +25,7 @@ from django.utils import translation
 from benchmarks.browser import Browser
 from benchmarks.cpu import family
 from gwap import gateway
+from gwap.management.commands.serve import allow_host
 from gwap.replies import PIECE, SMALL_BODY, Reply
 from tests.services import (
     Site,
@@ -231,7 +232,7 @@ def test_a_chunked_patch_is_applied(served, padding):
         ("POST /admin/games/1/imports/", "stranger", 10**7, 413, "Sign in"),
         ("POST /admin/games/1/imports/", "admin", 10**12, 413, "100 GB"),
         ("POST /missing/", "stranger", 10**7, 404, "Nothing here"),
-        ("POST /api/v1/missing/", "key", 10**7, 404, '"not_found"'),
+        ("POST /api/v1/missing/", "key", 10**7, 404, "end with a slash"),
         ("POST /api/v1/guests/", "stranger", SMALL_BODY + 1, 413, '"too_large"'),
         (f"POST {GAME_API}tasks/", "stranger", 10**7, 401, '"not_authenticated"'),
         (f"POST {GAME_API}tasks/", "old key", 10**7, 401, "revoked"),
@@ -248,7 +249,7 @@ def test_too_large_a_body_is_refused_before_it_is_sent(served, line, sender, siz
     }
     with sending(served, line, senders[sender] | length(size)) as client:
         reply = reply_to(client)
-        assert reply.status == status
+        assert (reply.status, reply.headers["Connection"]) == (status, "close")
         assert cause in reply.read().decode()
 
 
@@ -258,6 +259,29 @@ def test_a_chunked_body_is_refused_once_it_passes_the_limit(served, has_key, lim
     headers = {"Transfer-Encoding": "chunked"} | (served.key if has_key else {})
     with sending(served, line, headers, chunk(b" " * (limit + 1))) as client:
         assert f"up to {limit:,} bytes" in json.load(reply_to(client))["detail"]
+
+
+def test_two_cookie_headers_keep_the_session(served):
+    headers = {"Cookie": "other=1", "cookie": f"sessionid={served.session}"}
+    with sending(served, "GET /admin/", headers) as client:
+        assert reply_to(client).status == 200
+
+
+@on_linux
+def test_stalled_downloads_do_not_use_up_a_low_limit_on_open_files(tmp_path):
+    at_start = "from resource import *; setrlimit(RLIMIT_NOFILE, (64, 1024))"
+    site = filled_site(tmp_path, at_start)
+    with site.serving(), ExitStack() as stack:
+        for _ in range(40):
+            assert b" 200 " in stack.enter_context(sending(site, f"GET {VIDEO}")).recv(20)
+        assert requests.get(f"{site.url}/health/", timeout=20).ok
+
+
+def test_an_empty_list_of_host_names_counts_as_none(settings, monkeypatch):
+    monkeypatch.setenv("GWAP_ALLOWED_HOSTS", "")
+    settings.ALLOWED_HOSTS = ["localhost"]
+    allow_host("laptop.local")
+    assert "laptop.local" in settings.ALLOWED_HOSTS
 
 
 def test_a_header_that_django_cannot_read_is_refused(served):
@@ -364,6 +388,9 @@ def test_players_own_data_is_whole_though_it_comes_in_many_pieces(impatient):
 
 def test_an_upload_that_the_disk_does_not_take_is_refused_with_the_cause(impatient):
     (impatient.folder / "writing").rmdir()
+    assert upload(impatient, bytes(3_000_000)).status_code == 302  # the folder is made again
+    (impatient.folder / "writing").rename(impatient.folder / "moved")
+    (impatient.folder / "writing").write_text("a file, where the folder should be")
     reply = upload(impatient, bytes(1_000_000))
     assert (reply.status_code, "could not store" in reply.text) == (507, True)
 
@@ -434,6 +461,7 @@ def test_a_stop_lets_requests_and_downloads_finish(tmp_path):
             client.sendall(body[-1:])
             assert reply_to(client).status < 400
         assert server.wait() == 0
+    assert "Requests in flight have up to 20 s" in site.log.read_text()
     assert site.python("print(Card.objects.exclude(label='').count())") == "1"
 
 
@@ -478,6 +506,12 @@ def test_a_wsgi_server_plays_and_takes_no_incomplete_body(tmp_path):
         with sending(site, line, headers | length(len(body) + 1), body) as client:
             client.shutdown(socket.SHUT_WR)
             client.recv(1)
+        rename = b'{"name": "Cut"}'.ljust(2 * SMALL_BODY)
+        as_json = site.key | length(len(rename) + 1) | {"Content-Type": "application/json"}
+        with sending(site, f"PATCH {GAME_API}settings/", as_json, rename) as client:
+            client.shutdown(socket.SHUT_WR)
+            client.recv(1)
+        assert "Game 0" in player.request("GET", GAME)
         chunked = headers | {"Transfer-Encoding": "chunked"}
         with sending(site, line, chunked, chunk(body) + chunk(b"")) as client:
             assert reply_to(client).status == 411

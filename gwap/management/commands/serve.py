@@ -1,6 +1,7 @@
 import logging
 import os
 import socket
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -16,6 +17,7 @@ from granian.log import LogLevels
 
 from games.catalog.commands import DatabaseCommand, add_address_arguments, site_address
 from games.studio.setup import setup_path
+from gwap import variables
 from gwap.gateway import MAX_CONNECTIONS
 from gwap.web_process import load_application
 
@@ -23,6 +25,13 @@ logger = logging.getLogger(__name__)
 
 STOP_SECONDS = 20  # for requests in flight
 BUFFER_BYTES = 128 * 1024  # for each connection, and so the most that its headers may have
+SPARE_FILES = 64  # for the database, jobs and the server itself
+
+
+class Server(Granian):  # type: ignore[valid-type, misc]
+    def shutdown(self, exit_code: int = 0) -> None:
+        logger.warning("Stopping. Requests in flight have up to %s s.", STOP_SECONDS)
+        super().shutdown(exit_code)
 
 
 class Command(DatabaseCommand):
@@ -52,7 +61,7 @@ class Command(DatabaseCommand):
         self.stdout.flush()
 
         connections.close_all()  # a forked worker must not share them
-        server = Granian(
+        server = Server(
             "gwap.wsgi.application",
             address,
             port,
@@ -61,7 +70,7 @@ class Command(DatabaseCommand):
             http1_settings=HTTP1Settings(max_buffer_size=BUFFER_BYTES),
             websockets=False,
             workers=workers,
-            backpressure=MAX_CONNECTIONS,
+            backpressure=make_room_for_connections(),
             respawn_failed_workers=True,
             workers_kill_timeout=STOP_SECONDS,
             log_level=LogLevels.error,
@@ -69,6 +78,22 @@ class Command(DatabaseCommand):
         logger.info("Serving on port %s with %s web processes", port, workers)
         server.serve(target_loader=load_application)
         logger.info("Stopped")
+
+
+def make_room_for_connections() -> int:
+    """Raise the limit on open files, 256 on macOS, and return how many connections fit in it.
+
+    Each takes a socket, and may hold a file that it is sending.
+    """
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS
+    import resource  # noqa: PLC0415
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MAX_CONNECTIONS + SPARE_FILES
+    files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
+    return (files - SPARE_FILES) // 2
 
 
 def check_bucket() -> None:
@@ -99,7 +124,7 @@ def claim(host: str, port: int) -> str:
 
 def allow_host(host: str) -> None:
     """Answer under the address that the user asked for, unless they listed the site's names."""
-    if "GWAP_ALLOWED_HOSTS" not in os.environ:
+    if not variables.names("GWAP_ALLOWED_HOSTS"):
         name = "*" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(name)
         os.environ["GWAP_ALLOWED_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for spawned workers
