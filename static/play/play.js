@@ -1,22 +1,33 @@
 // Every form works without this file.
-const $ = (selector) => document.querySelector(selector);
-const on = (name, handle) => document.addEventListener(name, handle, true);
+import { $, on } from "./dom.js";
+import { guardNewScreen, isTyping } from "./repeats.js";
+
 const retry = $("#retry");
-let lastChoice, ticking;
-let shownAt = -Infinity;
+let lastChoice, ticking, focusing;
 
 on("htmx:afterSwap", (event) => {
   retry.hidden = true;
-  if (event.target.id === "sheet-body") return $("#sheet").showModal();
-  shownAt = event.timeStamp;
-  ($("[data-focus-first]") ?? $("[data-focus]"))?.focus({ preventScroll: true });
+  if (event.target.id === "sheet-body") {
+    $("#sheet").showModal();
+    return guardNewScreen();
+  }
+  focusNewScreen(guardNewScreen());
   startTimer();
 });
 
+// A screen reader reads what gets the focus, and a repeated key would cut it short.
+function focusNewScreen(keyIgnoredMs) {
+  const focus = () => ($("[data-focus-first]") ?? $("[data-focus]"))?.focus({ preventScroll: true });
+  clearTimeout(focusing);
+  if (!keyIgnoredMs || $("[data-focus-first]")) return focus();
+  focusing = setTimeout(() => document.activeElement === document.body && focus(), keyIgnoredMs);
+}
+
 on("click", (event) => {
-  // The second click of a double click would land on the next card.
-  if (event.detail > 1 && event.timeStamp - shownAt < 250) return event.preventDefault();
-  if (event.target.id === "sheet") return event.target.close();
+  if (event.target.matches("#sheet, #sheet .close")) {
+    $("#sheet").close();
+    return guardNewScreen();
+  }
   if (event.target.closest(".lens, .zoom")) return zoom(event);
   const choice = event.target.closest("#stage :is(button, a)");
   if (!choice || $("form.htmx-request")) return;
@@ -26,9 +37,9 @@ on("click", (event) => {
 
 on("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if ($("#sheet").open || event.target.matches("input:not([type=checkbox]), textarea")) return;
+  if ($("#sheet").open || isTyping(event)) return;
   if (/^\d$/.test(event.key)) document.querySelectorAll(".labels [name=label]")[(+event.key + 9) % 10]?.click();
-  if (event.key === "Enter" && event.target.matches("[data-focus]")) $(".primary")?.click();
+  if (event.key === "Enter" && event.target.matches("[data-focus], body:has([data-focus])")) $(".primary")?.click();
 });
 
 // The server takes a repeated answer once, so trying again is always safe.

@@ -1,39 +1,11 @@
 import re
 
-import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from games.rounds.models import Card, Round
-from games.tasks.images import store_image
-from tests.factories import make_game
+from tests.play.browsing import game, shows_card, visit
 
-
-@pytest.fixture
-def game(transactional_db):
-    game = make_game()
-    for task in game.tasks.all():
-        game.tasks.filter(pk=task.pk).update(image=store_image(Image.new("RGB", (40, 30), "teal")))
-    return game
-
-
-@pytest.fixture
-def visit(browser, live_server, game):
-    contexts = []
-
-    def visit(**options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.goto(live_server.url + game.get_absolute_url())
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-
-
-def shows_card(page, number):
-    expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 6")
+__all__ = ["game", "visit"]
 
 
 def test_a_round_by_keyboard_keeps_focus_and_logs_no_error(visit):
@@ -56,15 +28,6 @@ def test_a_round_without_javascript(visit):
         shows_card(page, number)
         page.get_by_role("button", name="cat").click()
     expect(page.locator(".reveal li")).to_have_count(6)
-
-
-def test_a_double_click_answers_one_card(visit):
-    page = visit()
-    page.click("[name=play]")
-    page.get_by_role("button", name="cat").dblclick(delay=60)
-    shows_card(page, 2)
-    page.wait_for_load_state("networkidle")
-    assert Round.objects.get().position == 1
 
 
 def test_a_dropped_connection_offers_a_retry(visit):

@@ -1,0 +1,35 @@
+"""A game of pictures in Chromium."""
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from games.tasks.images import store_image
+from tests.factories import make_game
+
+
+@pytest.fixture
+def game(transactional_db):
+    game = make_game(tasks=8)
+    for task in game.tasks.all():
+        game.tasks.filter(pk=task.pk).update(image=store_image(Image.new("RGB", (40, 30), "teal")))
+    return game
+
+
+@pytest.fixture
+def visit(browser, live_server, game):
+    contexts = []
+
+    def visit(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.goto(live_server.url + game.get_absolute_url())
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+
+
+def shows_card(page, number):
+    expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 6")
