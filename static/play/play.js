@@ -55,22 +55,6 @@ const tryAgain = () => retry.hidden || (lastChoice?.isConnected ? lastChoice.cli
 retry.querySelector("button").addEventListener("click", tryAgain);
 window.addEventListener("online", tryAgain);
 
-// A picture or a recording that fails twice is reported, and the player moves on.
-function mediaFailed(media) {
-  const load = () => media.isConnected && (media.src = media.src);
-  if (!navigator.onLine) return window.addEventListener("online", load, { once: true });
-  if (media.dataset.retried) return $("[value=broken]")?.click();
-  media.dataset.retried = "yes";
-  setTimeout(load, 500);
-}
-const MEDIA = ".picture, .item .recording";
-on("error", ({ target }) => target.matches?.(MEDIA) && mediaFailed(target));
-for (const media of document.querySelectorAll(MEDIA)) {
-  if (media.error || (media.complete && !media.naturalWidth)) mediaFailed(media);
-}
-// A browser that lacks a video's codec may play its sound alone.
-on("loadedmetadata", ({ target }) => target.matches(".item video") && !target.videoWidth && mediaFailed(target));
-
 function zoom({ target, clientX, clientY }) {
   const lens = $(".lens");
   const box = lens.getBoundingClientRect();

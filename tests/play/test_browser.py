@@ -43,14 +43,6 @@ def test_a_dropped_connection_offers_a_retry(visit):
     assert card.round.game.label_names[card.label] == "dog"
 
 
-def test_a_picture_that_does_not_load_is_reported_and_the_player_moves_on(visit, game):
-    game.tasks.update(image="0" * 32 + ".jpg")
-    page = visit()
-    page.click("[name=play]")
-    shows_card(page, 2)
-    assert Card.objects.get(position=0).outcome == "broken"
-
-
 def test_the_next_picture_is_loaded_ahead(visit):
     page, loaded = visit(), []
     page.on("request", lambda request: loaded.append(request.url))
