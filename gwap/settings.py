@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "gwap.transfers.TransferMiddleware",
     "gwap.static_files.StaticFilesMiddleware",
+    "games.play.double_clicks.repeat_first_reply",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "games.tasks.middleware.allow_linked_images",
@@ -164,7 +165,8 @@ MEDIA_ROOT = DATA_DIR / "media"
 MEDIA_URL = "/media/"
 IMPORT_PRIVATE_ADDRESSES = variables.flag("GWAP_IMPORT_PRIVATE_ADDRESSES")
 
-if REDIS_URL:  # only rate limits are cached
+# Only rate limits are cached, and for a few seconds the replies to account forms.
+if REDIS_URL:
     CACHES = {
         "default": {
             "BACKEND": "games.play.accounts_cache.RedisOrMemoryCache",
@@ -172,12 +174,18 @@ if REDIS_URL:  # only rate limits are cached
             "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5},
         }
     }
+    CACHES["replies"] = CACHES["default"]
 else:
     CACHES = {
         "default": {
             "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
             "OPTIONS": {"MAX_ENTRIES": 20_000},
-        }
+        },
+        # Apart, so that a flood of forms cannot push the rate limits out.
+        "replies": {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "LOCATION": "replies",
+        },
     }
 
 ALLAUTH_TRUSTED_PROXY_COUNT = variables.number("GWAP_PROXIES", 0)

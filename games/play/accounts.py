@@ -6,9 +6,11 @@ from allauth.account import views
 from allauth.account.internal.flows.reauthentication import is_reauthentication_required
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.views import connections
+from allauth.socialaccount.views import signup as provider_signup
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
+from django.db import IntegrityError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, URLResolver, include, path
@@ -47,6 +49,18 @@ def needs_password(view: View) -> View:
     return guarded
 
 
+def checks_name_again(signup: View) -> View:
+    """Two people may ask for one name at once. A second look tells the later that it is taken."""
+
+    def view(request: HttpRequest) -> HttpResponse:
+        try:
+            return signup(request)
+        except IntegrityError:
+            return signup(request)
+
+    return view
+
+
 @require_POST
 def leave_for_provider(request: HttpRequest, name: str) -> HttpResponse:
     """A page that moves on by itself: the CSP's form-action forbids a form to redirect away."""
@@ -76,6 +90,8 @@ reset_page = views.PasswordResetView.as_view(form_class=ResetPasswordForm)
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", account_page, name="account"),
+    path("signup/", checks_name_again(views.signup)),
+    path("3rdparty/signup/", checks_name_again(provider_signup)),
     path("email/", needs_mail(needs_password(ChangeEmailView.as_view()))),
     path("3rdparty/", needs_password(connections)),
     path("password/reset/", needs_mail(reset_page)),

@@ -1,6 +1,7 @@
 """A served site in Chromium, whose provider is a mock, turned on by variables alone."""
 
 import json
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import parse_qsl, urlsplit
@@ -129,3 +130,20 @@ def test_the_pages_fit_and_have_no_axe_violation(page, width, scheme):
         page.goto(f"/accounts/{path}")
         assert page.url.endswith(f"/accounts/{path}")
         check(page)
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_double_click_signs_up_once_and_signs_in(browser, served, scripts):
+    name = f"twice{scripts}"
+    for path, fields in [("signup", ("username", "password1")), ("login", ("login", "password"))]:
+        with browser.new_context(base_url=served.url, java_script_enabled=scripts) as context:
+            page = context.new_page()
+            page.goto(f"/accounts/{path}/?next=/accounts/")
+            for field, text in zip(fields, (name, "a long secret"), strict=True):
+                page.fill(f"[name={field}]", text)
+            page.hover("main .primary")
+            for _ in range(2):
+                page.mouse.down()
+                page.mouse.up()
+                time.sleep(0.08)  # The first request is then under way.
+            expect(page.locator("main")).to_contain_text(f"signed in as {name}")
