@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from allauth.core import ratelimit
+from django.conf import settings
 from django.contrib.auth import logout
 from django.contrib.auth.models import User
 from django.http import HttpRequest
@@ -11,7 +12,8 @@ from games.catalog.statements import load
 from games.players.accounts import next_player, player_of
 from games.players.models import Player
 
-GUEST_LIFE = timedelta(days=365)
+# A guest's cookie is renewed no more often than this, since renewing it is a write.
+RENEWAL_INTERVAL = timedelta(days=1)
 
 
 class TooManyGuests(Exception):
@@ -28,8 +30,10 @@ def find_player(request: HttpRequest) -> Player | None:
 
 
 def find_or_make_player(request: HttpRequest) -> Player:
-    """Call on a POST. Raises TooManyGuests."""
+    """Also keeps a guest's cookie alive. Call on a POST. Raises TooManyGuests."""
     if player := find_player(request):
+        if not player.user_id and request.session.get_expiry_age() < guest_life().total_seconds():
+            play_as(request, player)
         return player
     if isinstance(request.user, User):
         return play_as(request, player_of(request.user))
@@ -54,5 +58,10 @@ def _count_guest(request: HttpRequest) -> None:
 def play_as(request: HttpRequest, player: Player) -> Player:
     request.session["player"] = player.pk
     # A guest has no other way back to their points.
-    request.session.set_expiry(None if player.user_id else GUEST_LIFE)
+    request.session.set_expiry(None if player.user_id else guest_life() + RENEWAL_INTERVAL)
     return player
+
+
+def guest_life() -> timedelta:
+    """How long after their last round a guest is kept."""
+    return timedelta(days=settings.GUEST_DAYS)

@@ -1,12 +1,14 @@
 """A browser stops being its account's player when the account's password or standing changes."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from games.players.erasing import erase_player
 from games.players.models import Player
@@ -154,3 +156,15 @@ def test_an_erased_guest_answers_no_card(client, game):
     client.post(game.get_absolute_url())
     erase_player(playing(client))
     assert answer_a_card(client, Round.objects.get())["HX-Redirect"] == game.get_absolute_url()
+
+
+@pytest.mark.parametrize("days", [30, 365])
+def test_a_guest_who_keeps_playing_keeps_their_cookie(client, game, settings, monkeypatch, days):
+    settings.GUEST_DAYS = days
+    guest, start = play(client, game), timezone.now()
+    for visit in (1, 2, 3):
+        monkeypatch.setattr(timezone, "now", lambda n=visit: start + timedelta(n * (days - 1)))
+        cookie = client.post(game.get_absolute_url()).cookies["sessionid"]
+        assert timedelta(seconds=cookie["max-age"]).days in (days, days + 1)
+        assert playing(client) == guest
+        assert "sessionid" not in client.post(game.get_absolute_url()).cookies
