@@ -8,6 +8,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import normalize_newlines
 
 from games.catalog.signals import labels_changed
 from games.catalog.tiles import validate_tile_url
@@ -21,6 +22,11 @@ from games.tables.names import fold
 
 DEALING_SETTINGS = {"round_size", "controls_per_round"}
 MAX_LABELS = 200
+
+
+def plain_text(text: str) -> str:
+    """The text as a form gives it back."""
+    return normalize_newlines(text).strip()
 
 
 def question_kinds() -> dict[str, str]:
@@ -210,6 +216,13 @@ class Game(models.Model):
         if problems := self.rule.problems():
             raise ValidationError(problems)
         self.clean_shown_columns()
+        self.keep_consent_wording()
+
+    def keep_consent_wording(self) -> None:
+        """Players agree to an exact text, so other line ends or outer blanks must not alter it."""
+        stored = Game.objects.filter(pk=self.pk).values_list("consent", flat=True)
+        if self.pk and self.consent and plain_text(self.consent) == plain_text(stored[0]):
+            self.consent = stored[0]
 
     def clean_shown_columns(self) -> None:
         names = self.shown_columns or []
