@@ -3,9 +3,10 @@ from math import sqrt
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from games.audits.models import Check
+from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.inference.deciding import Verb
 from games.inference.state import Status
@@ -42,6 +43,7 @@ class Audit(NamedTuple):
     unsure: int
     outgrown: bool  # many tasks were solved after the draw, and late ones are harder
     misses: list[Check]  # that no designer has decided since
+    corrected: int  # How many answers were changed after the result could be seen.
 
 
 def draw_checks(game: Game) -> int:
@@ -56,13 +58,54 @@ def draw_checks(game: Game) -> int:
             Check(game=game, task_id=pk, players_label=label, solved_then=game.tasks_solved, **then)
             for pk, label in solved.order_by("?").values_list("pk", "label")[:DRAWN_AT_ONCE]
         ]
-        Check.objects.bulk_create(checks, ignore_conflicts=True)
+        with locked_game(game.pk):
+            if not waiting.exists():  # A double click draws twice at once.
+                Check.objects.bulk_create(checks, ignore_conflicts=True)
     return waiting.count()
 
 
+def answer_check(check: Check, label: str, replacing: str | None = None) -> bool:
+    """Store the expert's label. A correction names the label that it is `replacing`.
+
+    False if the check has another answer than the expert knew of, which then stays.
+    """
+    with locked_game(check.game_id) as game:
+        if not (stored := game.checks.filter(pk=check.pk).first()):
+            return False
+        if not stored.done:
+            stored.done = stored.held_back = True
+        elif stored.label == label:
+            return True
+        elif stored.label != replacing:
+            return False
+        elif not stored.held_back:
+            stored.corrections += 1
+        stored.label = label
+        stored.save()
+        count_finished_draw(game)
+        return True
+
+
+def cancel_draw(game: Game) -> int:
+    """Drop the checks that wait, and count them. Those answered are still a random sample."""
+    with locked_game(game.pk):
+        dropped, _ = game.checks.filter(done=False).delete()
+        count_finished_draw(game)
+        return dropped
+
+
+def count_finished_draw(game: Game) -> None:
+    if not game.checks.filter(done=False).exists():
+        game.checks.filter(held_back=True).update(held_back=False)
+
+
+def counted_checks(game: Game) -> QuerySet[Check]:
+    return game.checks.filter(done=True, held_back=False)
+
+
 def audit_of(game: Game) -> Audit | None:
-    """How often the players' label is the expert's. None until a task has been checked."""
-    done, kind = list(game.checks.filter(done=True).select_related("task")), game.kind
+    """How often the players' label is the expert's. None until a draw has ended."""
+    done, kind = list(counted_checks(game).select_related("task")), game.kind
     hits, misses = defaultdict(list), []
     decisions = game.decisions.filter(task__in=game.checks.values("task")).exclude(verb=Verb.KEEP)
     latest = dict(decisions.values_list("task").annotate(Max("pk")))
@@ -88,4 +131,5 @@ def audit_of(game: Game) -> Audit | None:
         unsure=sum(not check.label for check in done),
         outgrown=game.tasks_solved > OUTGROWN * fmean(check.solved_then for check in done),
         misses=misses,
+        corrected=sum(check.corrections > 0 for check in done),
     )

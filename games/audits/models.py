@@ -14,6 +14,13 @@ class Check(models.Model):
     last_decision = models.BigIntegerField(default=0, help_text="The id of the latest by then.")
     label = models.TextField(blank=True, help_text="The expert's. Empty if they could not tell.")
     done = models.BooleanField(default=False)
+    held_back = models.BooleanField(
+        default=False,
+        help_text="Answered in a draw that goes on. A figure that moved would tell how it went.",
+    )
+    corrections = models.IntegerField(
+        default=0, help_text="How often its answer was changed after the result could be seen."
+    )
 
     def __str__(self) -> str:
         return f"Check of {self.task}"

@@ -31,7 +31,8 @@ def progress(solved: QuerySet[Task], rounds: QuerySet[Round], left: int) -> dict
     days_left = ceil(left / pace) if left and pace and left / pace <= HORIZON else None
 
     decided = solved.filter(decided=True).values("pk").annotate(at=Max("decisions__made_at"))
-    moments = sorted([*moments, *decided.values_list("at", flat=True)])
+    # Likewise, a task stays solved for a moment after its decision is taken back.
+    moments = sorted([*moments, *(at or now for at in decided.values_list("at", flat=True))])
     first, last = min([first, *moments[:1]]), max([first, *moments[-1:]])
     if left:
         last = max(last, now)

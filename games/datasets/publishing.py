@@ -9,6 +9,7 @@ from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from games.audits.auditing import counted_checks
 from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.settings_file import dump_settings
@@ -40,7 +41,7 @@ def basis_of(publication: Publication) -> str:
         game.decisions.aggregate(last=Max("pk")),
         sorted(game.participants.filter(excluded=True).values_list("pk", flat=True)),
         flagged_tasks(game).count(),
-        game.checks.filter(done=True).count(),
+        sum(1 + times for times in counted_checks(game).values_list("corrections", flat=True)),
         dump_settings(game),
         credits_of(game),
         *(getattr(publication, name) for name in CHOICES),

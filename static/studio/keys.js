@@ -8,11 +8,23 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches("input:not([type=checkbox]), textarea, select")) return;
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
-  control?.click();
-  control?.control?.focus(); // on a tick box, Enter sends the form
+  if (!control || control.ariaDisabled) return;
+  control.click();
+  control.control?.focus(); // on a tick box, Enter sends the form
 });
 
-// A second key, pressed before the next task shows, would be meant for a task not yet seen.
-let sent = false;
-document.addEventListener("submit", (event) => (sent ? event.preventDefault() : (sent = true)));
-window.addEventListener("pageshow", ({ persisted }) => persisted && (sent = false));
+// The second half of a double press would decide a task that nobody has seen. It can arrive while
+// the next page loads, or just after that page shows, so the controls are locked at both times.
+const MILLISECONDS_TO_SEE = 400;
+const controls = document.querySelectorAll("[data-key], .answer button");
+const lock = () => controls.forEach((control) => (control.ariaDisabled = "true"));
+const unlock = () => controls.forEach((control) => (control.ariaDisabled = null));
+const unlockOnceSeen = () => setTimeout(unlock, MILLISECONDS_TO_SEE);
+
+lock();
+unlockOnceSeen();
+window.addEventListener("pageshow", ({ persisted }) => persisted && unlockOnceSeen());
+document.addEventListener("submit", lock);
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[aria-disabled]")) event.preventDefault();
+});

@@ -31,6 +31,7 @@ def colour_shown(page):
 
 
 def press(page, key):
+    expect(page.locator("[data-key][aria-disabled]")).to_have_count(0)
     with page.expect_navigation():
         page.keyboard.press(key)
 

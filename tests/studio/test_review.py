@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import reverse
@@ -5,9 +7,11 @@ from django.urls import reverse
 from games.aggregation.jobs import recompute_game
 from games.aggregation.relabelling import why_kept
 from games.audits.auditing import Accuracy, audit_of
+from games.datasets.models import Publication
+from games.datasets.publishing import basis_of
 from games.inference.state import Outcome
 from tests.factories import fill, make_game
-from tests.playing import key, play_out, play_round, right, verify
+from tests.playing import key, play_out, play_round, right, run_jobs, verify
 
 pytestmark = pytest.mark.django_db
 
@@ -57,6 +61,101 @@ def test_another_label_for_an_expert_control_leads_to_a_preview(admin_client):
     assert not game.decisions.exists()
 
 
+def task_page(client, task):
+    return client.get(reverse("admin:tasks_task_change", args=[task.pk]))
+
+
+def seen_on(page):
+    return re.search(r'name="seen" value="(\d+)"', page.text)[1]
+
+
+def take_back(client, task, seen):
+    address = reverse("admin:game_take_back_decision", args=[task.game_id, task.pk])
+    return client.post(address, {"seen": seen}, follow=True)
+
+
+def test_a_second_reviewer_is_told_of_the_first_ones_decision_and_does_not_undo_it(admin_client):
+    play_round(game := make_game(tasks=1), choose=passing(Outcome.FLAGGED))
+    page = admin_client.get(reverse("admin:game_review", args=[game.pk]))
+    task, stale = page.context["task"], seen_on(page)
+    decide(admin_client, task, verb="withdraw", seen=stale)
+
+    assert "that decision already" in decide(admin_client, task, verb="withdraw", seen=stale).text
+    refusal = decide(admin_client, task, label=key(game, "cat"), seen=stale)
+    assert "Withdrawn by the team" in refusal.text
+    assert (game.tasks.get(pk=task.pk).status, game.decisions.count()) == ("withdrawn", 1)
+
+    decide(admin_client, task, label=key(game, "cat"), seen=seen_on(task_page(admin_client, task)))
+    assert game.tasks.get(pk=task.pk).status == "solved"
+
+
+@pytest.mark.parametrize("rule", ["paper", "adaptive"])
+@pytest.mark.parametrize("verb", ["withdraw", "reopen", "label"])
+def test_taking_a_decision_back_restores_the_players_result_and_points(admin_client, verb, rule):
+    play_out(game := make_game(controls=6, rule_name=rule))
+    task = game.tasks.filter(label=key(game, "cat"), truth="").first()
+
+    def result():
+        game.refresh_from_db()
+        points = list(task.cards.order_by("pk").values_list("points", flat=True))
+        return game.tasks.get(pk=task.pk).state, points, game.tasks_solved, game.tasks_total
+
+    before = result()
+    slip = decide(admin_client, task, verb=verb, label=key(game, "dog")).context["revocable"]
+    assert result() != before
+    assert take_back(admin_client, task, slip.pk).headers["Refresh"]
+    assert "taken back already" in take_back(admin_client, task, slip.pk).text
+    run_jobs()
+    assert result() == before
+    verify(game)
+
+
+def test_a_stale_page_takes_back_nothing_once_a_later_decision_stands(admin_client):
+    task = make_game().tasks.filter(truth="").first()
+    first = decide(admin_client, task, verb="reopen").context["revocable"]
+    decide(admin_client, task, verb="withdraw")
+    assert "Nothing was changed" in take_back(admin_client, task, first.pk).text
+    assert task.decisions.count() == 2
+
+
+def test_review_tells_unsuitable_from_broken_since_the_last_look(admin_client):
+    game = make_game(tasks=1)
+    queue = reverse("admin:game_review", args=[game.pk])
+    for outcome in [Outcome.FLAGGED, Outcome.FLAGGED, Outcome.BROKEN]:
+        play_round(game, choose=passing(outcome))
+    page = admin_client.get(queue)
+    assert "Flagged as unsuitable 2 times, reported as broken once." in page.text
+    decide(admin_client, page.context["task"], verb="reopen")
+    play_round(game, choose=passing(Outcome.BROKEN))
+    assert "<b>Reported as broken once.</b>" in admin_client.get(queue).text
+
+
+def test_a_solved_task_keeps_its_flags_in_review_and_in_the_list(admin_client):
+    play_round(game := make_game(tasks=1), choose=passing(Outcome.FLAGGED))
+    play_out(game)
+    page = admin_client.get(reverse("admin:game_review", args=[game.pk]))
+    assert "solved as “cat”" in page.text
+
+    def listed(choice):
+        filters = {"game": game.pk, "flagged": choice}
+        return admin_client.get(reverse("admin:tasks_task_changelist"), filters)
+
+    def counts():
+        return [listed(c).context["cl"].result_count for c in ["waiting", "flagged", "broken"]]
+
+    assert "Flagged as unsuitable once" in listed("waiting").text
+    assert counts() == [1, 1, 0]
+    decide(admin_client, page.context["task"], verb="keep")
+    assert counts() == [0, 1, 0]
+
+
+def test_a_tutorial_example_is_never_said_to_be_back_in_play(admin_client):
+    example = (game := make_game()).tasks.exclude(truth="").first()
+    game.tasks.filter(pk=example.pk).update(lesson="tutorial")
+    assert "Deal it again" not in task_page(admin_client, example).text
+    assert "is in the tutorial, and is not" in decide(admin_client, example, verb="reopen").text
+
+
 def test_wilson_intervals_match_the_published_examples():
     # Newcombe (1998), table I.
     assert Accuracy(81, 263).interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
@@ -93,6 +192,43 @@ def test_a_blind_audit_measures_accuracy_and_corrections_do_not_flatter_it(
     fill(game, tasks=4)
     play_out(game)
     assert audit_of(game).outgrown
+
+
+def answer_check(client, check, name, **form):
+    address = reverse("admin:game_audit_check", args=[check.game_id, check.pk])
+    return client.post(address, {"label": key(check.game, name), **form}, follow=True)
+
+
+def test_a_wrong_key_in_the_audit_is_corrected_but_not_by_a_stale_page(admin_client):
+    play_out(game := make_game())
+    admin_client.post(reverse("admin:game_audit", args=[game.pk]))
+    check, cat = game.checks.filter(players_label=key(game, "dog")).first(), key(game, "cat")
+    assert "Change my last answer" in answer_check(admin_client, check, "cat").text
+    assert "was not stored" in answer_check(admin_client, check, "dog").text
+    answer_check(admin_client, check, "dog", replacing=cat)
+    audit(admin_client, game)
+    assert (audit_of(game).overall, audit_of(game).corrected) == ((4, 4), 0)
+
+    basis = basis_of(Publication.of(game))
+    page = answer_check(admin_client, check, "cat", replacing=key(game, "dog"))
+    assert "1 of their answers was corrected" in page.text
+    assert audit_of(game).overall == (3, 4)
+    assert basis_of(Publication.of(game)) != basis
+
+
+def test_a_new_draw_leaves_the_finished_audit_in_view_and_can_be_cancelled(admin_client):
+    play_out(game := make_game())
+    audit(admin_client, game)
+    fill(game, tasks=4)
+    play_out(game)
+    address = reverse("admin:game_audit", args=[game.pk])
+    admin_client.post(address)
+    answered, dropped = game.checks.filter(done=False, players_label=key(game, "dog"))
+    assert "accuracy of 100.0%" in answer_check(admin_client, answered, "cat").text
+    assert "4 of 4 tasks" in admin_client.get(address, {"results": ""}).text
+
+    assert "4 of 5 tasks" in admin_client.post(address, {"cancel": ""}, follow=True).text
+    assert "draw was cancelled" in answer_check(admin_client, dropped, "dog").text
 
 
 def test_reopening_an_audits_misses_does_not_flatter_it(admin_client, half_wrong):

@@ -1,16 +1,23 @@
 """A task's history, in words."""
 
+from collections import Counter
 from typing import Any
 
+from games.aggregation.deciding import revocable_decision
 from games.aggregation.models import Decision
 from games.datasets.history import Step, task_history
 from games.inference.deciding import Verb
-from games.inference.state import Status
+from games.inference.state import Outcome, Status
 from games.rounds.models import Card
 from games.studio.admin.browsing import answer_text
 from games.tasks.models import Task
 
 SHOWINGS = 50  # a control is dealt without end
+PASS_NAMES = {
+    Outcome.FLAGGED: "flagged as unsuitable",
+    Outcome.BROKEN: "reported as broken",
+    Outcome.SKIPPED: "skipped",
+}
 
 
 def retell(task: Task) -> dict[str, Any]:
@@ -21,6 +28,7 @@ def retell(task: Task) -> dict[str, Any]:
     showings = showings.select_related("round__player").order_by("-round__number")
     return {
         "history": history,
+        "revocable": revocable_decision(task),
         "steps": [describe_step(task, step) for step in history.steps],
         "recomputing": last and last.scores != task.scores,
         "showings": [(card, answer_text(task.game, card)) for card in showings],
@@ -36,16 +44,27 @@ def describe_step(task: Task, step: Step) -> dict[str, Any]:
         if old.get(name, 0) != new.get(name, 0)
     ]
     if isinstance(event, Decision):
-        said = {
-            Verb.LABEL: f"Labelled “{kind.name(event.label)}” by the team",
-            Verb.REOPEN: "Reopened by the team",
-            Verb.WITHDRAW: "Withdrawn by the team",
-            Verb.KEEP: "Kept as it was by the team",
-            Verb.ACCEPT: "The leading labels were accepted",
-        }
-        return {"decision": event, "said": said[Verb(event.verb)], "scores": scores}
+        return {"decision": event, "said": describe_decision(event), "scores": scores}
     answer = answer_text(task.game, event)
     return {"card": event, "said": answer, "scores": scores, "effect": effect(task, step, event)}
+
+
+def describe_decision(decision: Decision) -> str:
+    if decision.verb == Verb.LABEL:
+        return f"Labelled “{decision.game.kind.name(decision.label)}” by the team"
+    return {
+        Verb.REOPEN: "Reopened by the team",
+        Verb.WITHDRAW: "Withdrawn by the team",
+        Verb.KEEP: "Kept as it was by the team",
+        Verb.ACCEPT: "The leading labels were accepted",
+    }[Verb(decision.verb)]
+
+
+def describe_passes(passes: Counter[str]) -> str:
+    """Such as "Flagged as unsuitable 3 times, skipped once". Empty if there are none."""
+    counts = [(name, passes[outcome]) for outcome, name in PASS_NAMES.items()]
+    parts = [f"{name} {'once' if n == 1 else f'{n:,} times'}" for name, n in counts if n]
+    return ", ".join(parts).capitalize()
 
 
 def effect(task: Task, step: Step, card: Card) -> str:

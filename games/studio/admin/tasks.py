@@ -1,19 +1,22 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
+from games.aggregation.flags import passed_cards, passes_by_task
+from games.aggregation.jobs import jobs_of, recompute_game
 from games.catalog.roles import Ability, abilities
-from games.inference.state import OPEN_POOL, Status
+from games.inference.state import OPEN_POOL, Outcome, Status
+from games.jobs.models import Job
 from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
-from games.studio.admin.retelling import retell
+from games.studio.admin.retelling import describe_passes, retell
 from games.studio.admin.scoping import GameFilter, PerGame
 from games.studio.answering import answer_name
-from games.tasks.models import Task
+from games.tasks.models import NEEDS_REVIEW, Task
 
 DEALT_AS_CONTROL = ~Q(pool__in=[OPEN_POOL, ""])
 
@@ -33,6 +36,25 @@ class ControlFilter(admin.SimpleListFilter):
         return queryset.filter(self.choices_by_name.get(self.value() or "", Q()))
 
 
+class FlagFilter(admin.SimpleListFilter):
+    title = "flags"
+    parameter_name = "flagged"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [
+            ("waiting", "waiting for review"),
+            (Outcome.FLAGGED, "ever flagged as unsuitable"),
+            (Outcome.BROKEN, "ever reported as broken"),
+        ]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if not (choice := self.value()):
+            return queryset
+        if choice == "waiting":
+            return queryset.filter(NEEDS_REVIEW, flags__gt=0)
+        return queryset.filter(Exists(passed_cards().filter(task=OuterRef("pk"), outcome=choice)))
+
+
 @admin.register(Task)
 class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     needs = Ability.REVIEW
@@ -40,7 +62,7 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
         *("name", "thumbnail", "game", "status", "label_name", "control"),
         *("top_scores", "difficulty", "reason", "passed"),
     ]
-    list_filter = [GameFilter, "status", "review", ControlFilter, "lesson"]
+    list_filter = [GameFilter, "status", "review", FlagFilter, ControlFilter, "lesson"]
     list_select_related = ["game"]
     ordering = ["game_id", "name"]  # an index's order
     search_fields = ["name"]
@@ -51,19 +73,33 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     ]
     change_form_template = "studio/task.html"
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Count the skips and flags of a whole page in one query."""
+        changelist = super().get_changelist_instance(request)
+        passes = passes_by_task(changelist.result_list)
+        for task in changelist.result_list:
+            task.counted_passes = passes[task.pk]
+        return changelist
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
     ) -> HttpResponse:
         task = options["obj"]
+        task.counted_passes = passes_by_task([task])[task.pk]
+        rescoring = jobs_of(recompute_game, task.game_id).exclude(state=Job.State.FAILED).exists()
         context |= retell(task) | {
             "title": f"Task {task}",
             "subtitle": None,
             "task": task,
+            "rescoring": rescoring,
             "label": self.label_name(task),
             "scores": ranked_scores(task),
             "can": abilities(request.user, task.game),
         }
-        return super().render_change_form(request, context, *args, **options)
+        response = super().render_change_form(request, context, *args, **options)
+        if rescoring and "waiting" in request.GET:  # Its reader has just taken a decision back.
+            response["Refresh"] = "2"
+        return response
 
     @admin.display(description="game")
     def game_name(self, task: Task) -> str:
@@ -102,9 +138,9 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     def reason(self, task: Task) -> str:
         return task.review or "-"
 
-    @admin.display(description="skips and flags", ordering="passes")
-    def passed(self, task: Task) -> int:
-        return task.passes
+    @admin.display(description="skips and flags")
+    def passed(self, task: Any) -> str:
+        return describe_passes(task.counted_passes) or "-"
 
     @admin.display(description="imported columns")
     def columns(self, task: Task) -> str:

@@ -1,45 +1,87 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
-from games.audits.auditing import DRAWN_AT_ONCE, audit_of, draw_checks
+from games.audits.auditing import (
+    DRAWN_AT_ONCE,
+    answer_check,
+    audit_of,
+    cancel_draw,
+    counted_checks,
+    draw_checks,
+)
+from games.audits.models import Check
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.studio.answering import posted_answer
 from games.studio.paging import game_page, log, render_page
 
+OWN_CHECK = "own_check"  # The session's key for the id of the check that was answered last.
+
 
 @game_page("audit/", Ability.REVIEW, tab="Audit", order=45)
 def audit(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
-        if waiting := draw_checks(game):
+        if "cancel" in request.POST:
+            if dropped := cancel_draw(game):
+                done = f"Cancelled the audit's draw, with {dropped} left to check."
+                log(request.user, game, done)
+                messages.success(request, done)
+        elif waiting := draw_checks(game):
             log(request.user, game, f"Audit: {waiting} tasks drawn to check.")
         else:
             messages.info(request, "Every task that players have solved is in the audit already.")
         return redirect(request.path)
-    waiting_checks = game.checks.filter(done=False).order_by("pk")
-    if check := waiting_checks.select_related("task").first():
-        # No figure is shown meanwhile, since it would tell how the last check went.
-        return render_page(
-            request, game, "audit_check", title="Audit", check=check, left=waiting_checks.count()
+    check = game.checks.filter(done=False).order_by("pk").first()
+    if check and "results" not in request.GET:
+        return audit_page(request, game, "audit_check", check=check)
+    kind, answered = game.kind, counted_checks(game).order_by("pk")
+    answers = [(c, c.label and kind.name(c.label)) for c in answered.select_related("task")]
+    return audit_page(request, game, "audit", answers=answers, batch=DRAWN_AT_ONCE)
+
+
+@game_page("audit/<int:check_id>/", Ability.REVIEW)
+def audit_check(request: HttpRequest, game: Game, check_id: int) -> HttpResponse:
+    """Show one check, so that its answer can be corrected, or take its answer."""
+    if request.method != "POST":
+        check = get_object_or_404(game.checks, pk=check_id)
+        said = check.label and game.kind.name(check.label)
+        return audit_page(request, game, "audit_check", check=check, said=said)
+    if posted := game.checks.filter(pk=check_id).first():
+        take_answer(request, game, posted)
+    else:
+        messages.error(request, "That draw was cancelled, so your answer was not stored.")
+    return redirect("admin:game_audit", game.pk)
+
+
+def take_answer(request: HttpRequest, game: Game, check: Check) -> None:
+    unsure = "unsure" in request.POST
+    label = "" if unsure else posted_answer(request, game, check.task)
+    if not (label or unsure):
+        return
+    if answer_check(check, label, replacing=request.POST.get("replacing")):
+        request.session[OWN_CHECK] = check.pk
+    else:
+        messages.error(
+            request,
+            "Your answer was not stored, because that task got another after your page was loaded.",
         )
+
+
+def audit_page(request: HttpRequest, game: Game, name: str, **context: object) -> HttpResponse:
     result, kind = audit_of(game), game.kind
     misses = [
         (check, kind.name(check.task.label), kind.name(check.label), kind.given(check.label))
         for check in (result.misses if result else ())
     ]
     return render_page(
-        request, game, "audit", title="Audit", audit=result, misses=misses, batch=DRAWN_AT_ONCE
+        request,
+        game,
+        name,
+        title="Audit",
+        audit=result,
+        misses=misses,
+        left=game.checks.filter(done=False).count(),
+        previous=game.checks.filter(pk=request.session.get(OWN_CHECK, 0)).first(),
+        **context,
     )
-
-
-@game_page("audit/<int:check_id>/", Ability.REVIEW)
-@require_POST
-def audit_check(request: HttpRequest, game: Game, check_id: int) -> HttpResponse:
-    check = get_object_or_404(game.checks, pk=check_id)
-    unsure = "unsure" in request.POST
-    label = "" if unsure else posted_answer(request, game, check.task)
-    if label or unsure:
-        game.checks.filter(pk=check.pk, done=False).update(label=label, done=True)
-    return redirect("admin:game_audit", game.pk)
