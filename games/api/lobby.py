@@ -1,8 +1,5 @@
 """What anyone may read of a game: its question, its lessons and its leaderboards."""
 
-from typing import Any
-
-from django.core.files.storage import default_storage
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -14,7 +11,7 @@ from games.catalog.models import Game
 from games.players.consent import consent_version
 from games.rewards.leaderboards import SIZE, standings
 from games.rewards.spans import spans
-from games.tasks.items import ITEM_KINDS
+from games.tasks.item_json import item_of as item_of
 from games.tasks.models import Task
 from games.tasks.showing import VISIBLE, lessons, shown_task
 
@@ -49,18 +46,6 @@ class Item(serializers.Serializer):
     withdrawn = serializers.BooleanField(
         help_text="If so, the rest is empty. Pass such a card with the outcome `broken`."
     )
-
-
-def item_of(shown: dict[str, Any]) -> dict[str, Any]:
-    """It gets what a page gets, and never the task."""
-    parts = zip(shown["kinds"], shown["parts"], strict=True)
-    return {
-        "text": shown["text"],
-        "image": default_storage.url(shown["image"]) if shown["image"] else None,
-        "parts": {name: ITEM_KINDS[name].public(value) for name, (_, value) in parts},
-        "columns": dict(shown["facts"]),
-        "withdrawn": shown["withdrawn"],
-    }
 
 
 class Lesson(serializers.Serializer):

@@ -6,70 +6,109 @@ from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import F
+from django.db.models import F, QuerySet
 
-from games.catalog.database import rows_by_key
+from games.aggregation.models import Proposal
+from games.catalog.database import batches
+from games.catalog.models import Game
 from games.players.models import Player
 from games.rewards.badges import BADGES
 from games.rewards.careers import attendance
 from games.rounds.clock import known_seconds
 from games.rounds.models import Card
+from games.tasks.item_json import item_of
+from games.tasks.showing import shown_task
 
 
 def data_of(player: Player) -> Iterator[str]:
-    def dump(value: Any, indent: int | None = None) -> str:
-        return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False, indent=indent)
+    """In pieces, since one player may have tens of thousands of cards."""
+    cards = Card.objects.filter(round__player=player)
+    lists = {
+        "answers": cards.exclude(answered_at=None),
+        "unanswered_cards": cards.filter(answered_at=None),
+    }
+    yield dump(about_player(player), indent=2).removesuffix("\n}")
+    for name, listed in lists.items():
+        yield f',\n  "{name}": ['
+        for index, card in enumerate(about_cards(player, listed)):
+            yield f"{',' if index else ''}\n    {dump(card)}"
+        yield "\n  ]"
+    yield "\n}\n"
 
-    parts = list(player.participants.select_related("game"))
-    about: dict[str, Any] = {
+
+def dump(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False, indent=indent)
+
+
+def about_player(player: Player) -> dict[str, Any]:
+    consents = player.consents.values(
+        "given_at", game=F("wording__game__name"), text=F("wording__text")
+    )
+    related: Any = player  # The apps above this one add relations to it.
+    about = {
         "name": player.name,
         "credit": player.credit,
         "joined_at": player.joined_at,
         "shared_a_device": bool(player.device),
-        "consents": list(
-            player.consents.values(
-                "given_at", game=F("wording__game__name"), text=F("wording__text")
-            )
-        ),
+        "consents": list(consents),
+        "api_tokens": list(related.tokens.values("made_at")),
         "games": [
             {
-                "game": p.game.name,
-                "points": p.points,
-                "rounds": p.rounds,
-                "error_rate": p.error_rate if p.graded else None,
-                "streak": attendance(p).streak,
-                "badges": [str(badge.name) for badge in BADGES.values() if badge.held_by(p)],
-                "excluded": p.excluded,
+                "game": part.game.name,
+                "points": part.points,
+                "rounds": part.rounds,
+                "error_rate": part.error_rate if part.graded else None,
+                "streak": attendance(part).streak,
+                "badges": [str(badge.name) for badge in BADGES.values() if badge.held_by(part)],
+                "excluded": part.excluded,
             }
-            for p in parts
+            for part in player.participants.select_related("game")
         ],
     }
-    user: Any = player.user  # the apps above this one add relations to it
-    if user:
-        fields = ("username", "first_name", "last_name", "email", "date_joined", "last_login")
-        about["account"] = {
-            **{name: getattr(user, name) for name in fields},
-            "other_services": list(user.socialaccount_set.values("provider", "uid", "extra_data")),
-            "roles": [{"game": m.game.name, "role": m.role} for m in user.memberships.all()],
-            "api_keys": list(user.api_keys.values("name", "made_at", "used_on")),
-            "changes": [
-                {"at": line.action_time, "to": line.object_repr, "what": line.get_change_message()}
-                for line in LogEntry.objects.filter(user=user)
-            ],
-        }
-    yield dump(about, 2).removesuffix("\n}") + ',\n  "answers": ['
+    return about | {"account": about_account(player.user)} if player.user else about
 
-    # Without the tasks' ids, which may give their labels away.
-    columns, comma = ["label", "outcome", "seconds", "answered_at", "points"], ""
-    for part in parts:
-        kind = part.game.kind
-        cards = Card.objects.filter(round__game=part.game, round__player=player).exclude(
-            answered_at=None
-        )
-        for _pk, label, *rest in rows_by_key(cards, columns):
-            values: list[Any] = [label and kind.name(label), *rest]
-            answer = dict(zip(columns, values, strict=True))
-            answer["seconds"] = known_seconds(answer["seconds"])
-            yield f"{comma}\n    {dump({'game': part.game.name, **answer})}"
-            comma = ","
-    yield "\n  ]\n}\n"
+
+def about_account(user: Any) -> dict[str, Any]:
+    fields = ("username", "first_name", "last_name", "email", "date_joined", "last_login")
+    return {
+        **{name: getattr(user, name) for name in fields},
+        "has_password": user.has_usable_password(),
+        "email_addresses": list(user.emailaddress_set.values("email", confirmed=F("verified"))),
+        "other_services": list(user.socialaccount_set.values("provider", "uid", "extra_data")),
+        "roles": [{"game": m.game.name, "role": m.role} for m in user.memberships.all()],
+        "api_keys": list(user.api_keys.values("name", "made_at", "used_on")),
+        "changes": [
+            {"at": line.action_time, "to": line.object_repr, "what": line.get_change_message()}
+            for line in LogEntry.objects.filter(user=user)
+        ],
+        "confirmed_undos": [
+            {"at": undo.confirmed_at, "game": undo.game.name, "of": undo.kind}
+            for undo in Proposal.objects.filter(confirmed_by=user).select_related("game")
+        ],
+    }
+
+
+def about_cards(player: Player, cards: QuerySet[Card]) -> Iterator[dict[str, Any]]:
+    """Without a task's id, label or role, any of which could give an answer away."""
+    for game in Game.objects.filter(participants__player=player).order_by("pk"):
+        kind = game.kind
+        ids = cards.filter(round__game=game).order_by("pk").values_list("pk", flat=True)
+        for batch in batches(list(ids)):
+            for card in cards.filter(pk__in=batch).select_related("round", "task").order_by("pk"):
+                yield {
+                    "game": game.name,
+                    "dealt_at": card.round.dealt_at,
+                    "card": card.position + 1,
+                    "item": item_of(shown_task(game, card.task)) if may_see(game, card) else None,
+                    "label": card.label and kind.name(card.label),
+                    "outcome": card.outcome,
+                    "seconds": known_seconds(card.seconds),
+                    "answered_at": card.answered_at,
+                    "points": card.points,
+                }
+
+
+def may_see(game: Game, card: Card) -> bool:
+    """No page shows a draft's items, or a card that is still to come."""
+    still_to_come = card.round.is_open and card.position > card.round.position
+    return game.state != Game.State.DRAFT and not still_to_come

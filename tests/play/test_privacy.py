@@ -17,9 +17,10 @@ from games.rewards.jobs import refresh_leaderboard
 from games.rounds.dealing import deal_round
 from games.rounds.jobs import erase_idle_guests
 from games.rounds.models import Round
+from games.tasks.models import Task
 from tests.factories import PlayerFactory, make_game
 from tests.play.test_pages import finish, start
-from tests.playing import play_out, run_jobs, verify
+from tests.playing import cards_of, play_out, right, run_jobs, verify
 
 pytestmark = pytest.mark.django_db
 
@@ -82,6 +83,39 @@ def test_a_player_downloads_their_own_data(champion, client):
     assert "First steps" in data["games"][0]["badges"]
     assert {answer["label"] for answer in data["answers"]} == {"cat", "dog"}
     assert client.get("/privacy/my-data.json").status_code == 404
+
+
+def download(client):
+    return json.loads(client.get("/privacy/my-data.json").getvalue())
+
+
+def test_the_download_names_the_item_of_every_card_that_was_reached(champion):
+    round = start(champion, make_game())
+    answered = champion.player.rounds.get(game=champion.game).cards.order_by("position")
+    Task.objects.filter(pk=answered[0].task_id).update(status="withdrawn")
+    data = download(champion)
+    texts = [answer["item"]["text"] for answer in data["answers"]]
+    assert texts == ["", *(card.task.text for card in answered[1:])]
+    on_screen, *to_come = (card["item"] for card in data["unanswered_cards"])
+    assert (on_screen["text"], to_come) == (round.cards.get(position=0).task.text, [None] * 5)
+
+
+def test_the_download_does_not_depend_on_an_open_rounds_roles_or_labels(client):
+    round = start(client, game := make_game())
+    for position in range(5):
+        address = f"{game.get_absolute_url()}rounds/{round.pk}/"
+        client.post(address, {"position": position, "label": right(cards_of(round)[position])})
+    before = download(client)
+    assert len(before["answers"]) == 5
+    round.cards.update(control=False)
+    game.tasks.update(status="open", label="", truth="")
+    assert download(client) == before
+
+
+def test_the_download_has_an_address_that_awaits_confirmation(champion):
+    champion.player.user.emailaddress_set.create(email="new@example.org")
+    addresses = download(champion)["account"]["email_addresses"]
+    assert addresses == [{"email": "new@example.org", "confirmed": False}]
 
 
 @pytest.mark.parametrize("way", ["own page", "users", "players"])
