@@ -5,28 +5,43 @@ from django.utils import timezone
 from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.rows import update_rows
-from games.catalog.statements import execute, load
+from games.catalog.statements import fetch, load
 from games.rounds.holding import count_out
 from games.rounds.models import Card, Round
 from games.rounds.signals import round_closed
 
-IDLE_LIMIT = timedelta(minutes=10)
+IDLE_LIMIT = timedelta(minutes=10)  # Then an idle round's tasks are free for other players.
+RETURN_LIMIT = timedelta(days=1)  # A round with no timer waits this long for its player.
 GRACE = timedelta(seconds=1)  # for an answer that was on its way when the timer ended
 
 # Without statistics and the LIMIT, PostgreSQL plans for thousands of cards.
 IN_ORDER = "round_id = %s ORDER BY position LIMIT %s"
 CLOSE_IF_AS_READ = """
     UPDATE rounds_round SET number = %s, closed_at = %s, controls_unreached = %s
-    WHERE id = %s AND player_id = %s AND position = %s AND closed_at IS NULL
+    WHERE id = %s AND player_id = %s AND position = %s AND closed_at IS NULL RETURNING holds_tasks
 """
 
 
 def close_if_over(round: Round, now: datetime | None = None) -> None:
     now = now or timezone.now()
     if round.is_open and (
-        round.position == round.size or round.active_at <= now - IDLE_LIMIT or is_late(round, now)
+        round.position == round.size or is_late(round, now) or is_abandoned(round, now)
     ):
         close_round(round, now)
+
+
+def is_abandoned(round: Round, now: datetime) -> bool:
+    """A paused game waits less, since its designer may be waiting for the last rounds."""
+    idle = now - round.active_at
+    return idle >= IDLE_LIMIT and (idle >= RETURN_LIMIT or round.game.state != Game.State.OPEN)
+
+
+def release_if_idle(round: Round, now: datetime) -> None:
+    """Stop keeping the round's tasks from other players. Its own player can still go on."""
+    with locked_game(round.game_id):
+        idle = Round.objects.filter(pk=round.pk, number=None, active_at__lte=now - IDLE_LIMIT)
+        if idle.filter(holds_tasks=True).update(holds_tasks=False):
+            count_out(list(round.cards.filter(control=False).values_list("task", flat=True)), -1)
 
 
 def is_late(round: Round, now: datetime) -> bool:
@@ -43,7 +58,8 @@ def close_round(round: Round, now: datetime | None = None) -> None:
         unreached = cards[round.position + 1 :]
         closed_at = max(now or timezone.now(), round.active_at)  # the clock may have stepped back
         closed = game.rounds_closed + 1, closed_at, sum(c.control for c in unreached)
-        if not execute(CLOSE_IF_AS_READ, *closed, round.pk, round.player_id, round.position):
+        as_read = round.pk, round.player_id, round.position
+        if not (rows := fetch(CLOSE_IF_AS_READ, *closed, *as_read)):
             round.refresh_from_db()
             return
         round.number, round.closed_at, round.controls_unreached = closed
@@ -51,7 +67,9 @@ def close_round(round: Round, now: datetime | None = None) -> None:
         game.rounds_closed += 1
         update_rows(Game, ["rounds_closed"], [(game.pk, game)])
 
-        count_out([card.task_id for card in cards if not card.control], -1)
+        [(holds_tasks,)] = rows  # A sweep may have released them since `round` was read.
+        if holds_tasks:
+            count_out([card.task_id for card in cards if not card.control], -1)
         if unreached:
             Card.objects.filter(round=round, position__gt=round.position).delete()
         round_closed.send(Round, round=round, cards=cards[: round.position + 1])

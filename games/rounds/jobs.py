@@ -7,12 +7,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from games.catalog.models import Game
 from games.jobs.queue import NO_SUBJECT, enqueue, job, periodic, upkeep
 from games.jobs.retrying import try_each
 from games.players.erasing import erase_player
 from games.players.models import Player
 from games.rounds.clock import pull_back_open_rounds
-from games.rounds.closing import IDLE_LIMIT, close_if_over
+from games.rounds.closing import IDLE_LIMIT, RETURN_LIMIT, close_if_over, release_if_idle
 from games.rounds.models import Round
 
 SWEEPS_AFTER_START, SWEEPS_AN_HOUR = 100, 3600 // settings.SWEEP_SECONDS
@@ -23,15 +24,19 @@ sweeps = count(1)
 def close_abandoned_rounds() -> None:
     now = timezone.now()
     pull_back_open_rounds(now)
-    over = Q(active_at__lte=now - IDLE_LIMIT) | Q(ends_at__lt=now)
-    rounds = Round.objects.filter(over, number=None)
+    idle = Q(active_at__lte=now - IDLE_LIMIT)
+    abandoned = Q(active_at__lte=now - RETURN_LIMIT) | idle & ~Q(game__state=Game.State.OPEN)
+    due = abandoned | Q(ends_at__lt=now) | idle & Q(holds_tasks=True)
+    rounds = Round.objects.filter(due, number=None)
     try_each(close_abandoned_round, rounds.values_list("pk", flat=True))
 
 
 @upkeep
 def close_abandoned_round(round_id: int) -> None:
     if round := Round.objects.filter(pk=round_id).first():
-        close_if_over(round)
+        close_if_over(round, now := timezone.now())
+        if round.is_open:
+            release_if_idle(round, now)
 
 
 @periodic

@@ -18,6 +18,9 @@ class Round(models.Model):
     dealt_at = models.DateTimeField()
     active_at = models.DateTimeField(help_text="When the card on the screen was shown.")
     ends_at = models.DateTimeField(null=True, help_text="If the game has a timer.")
+    holds_tasks = models.BooleanField(
+        default=True, help_text="Whether, while it is open, its tasks count as out with a player."
+    )
     closed_at = models.DateTimeField(null=True)
     number = models.IntegerField(null=True, help_text="Its place among the game's closed rounds.")
 

@@ -39,8 +39,8 @@ def test_a_round_that_fails_to_close_holds_up_no_other_and_closes_once_it_can(ca
         if round == broken:
             raise RuntimeError("A receiver's bug")
 
-    game, an_hour_ago = make_game(), timezone.now() - timedelta(hours=1)
-    broken, *_ = [deal_round(g, PlayerFactory(), an_hour_ago) for g in (game, game, make_game())]
+    game, long_ago = make_game(), timezone.now() - timedelta(days=2)
+    broken, *_ = [deal_round(g, PlayerFactory(), long_ago) for g in (game, game, make_game())]
     round_closed.connect(fail)
     sweep_often()
     assert list(Round.objects.filter(number=None)) == [broken]

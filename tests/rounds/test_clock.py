@@ -54,11 +54,11 @@ def test_the_timer_gains_nothing_from_a_step_back(move_clock):
     assert (round.position, round.is_open) == (3, False)
 
 
-@pytest.mark.parametrize(("timer", "minutes"), [(None, 20), (30, 11)])
+@pytest.mark.parametrize(("timer", "minutes"), [(None, 24 * 60 + 10), (30, 11)])
 def test_an_abandoned_round_closes_without_waiting_out_the_step(move_clock, timer, minutes):
     game = make_game(round_seconds=timer)
     deal_round(game, PlayerFactory())
-    move_clock(-24 * HOUR)
+    move_clock(-72 * HOUR)
     sweep()
     assert Round.objects.get().is_open  # its player may still be there
     move_clock(minutes * 60)

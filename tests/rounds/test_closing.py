@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from games.aggregation.signals import task_solved
+from games.catalog.models import Game
 from games.inference.question import NotAnAnswer
 from games.inference.state import Outcome
 from games.jobs.jobs import sweep
@@ -15,6 +16,8 @@ from tests.factories import PlayerFactory, make_game
 from tests.playing import answer, cards_of, careless, key, play_round, right, verify, wrong
 
 pytestmark = pytest.mark.django_db
+
+DAY = 24 * 60
 
 
 def leave(round, minutes):
@@ -51,15 +54,36 @@ def test_an_answer_that_makes_no_sense_is_refused(given):
     assert Round.objects.get().position == 0
 
 
-def test_an_abandoned_round_counts_and_releases_the_cards_never_shown():
+@pytest.mark.parametrize("swept", [False, True])
+@pytest.mark.parametrize("minutes", [11, DAY - 1])
+def test_a_player_who_comes_back_goes_on_at_no_cost(minutes, swept):
+    game, player = make_game(), PlayerFactory()
+    round = answer(deal_round(game, player), cards=1)
+    leave(round, minutes)
+    resumed = deal_round(game, player)
+    if swept:
+        sweep()
+        sweep()
+        assert not game.tasks.exclude(out=0)
+    verify(game)
+
+    answer(resumed)
+    assert (resumed, resumed.errors, resumed.reliability) == (round, 0, 1)
+    assert game.tasks.filter(answers=1).count() == 4
+    verify(game)
+
+
+@pytest.mark.parametrize(("state", "minutes"), [("open", DAY), ("paused", 10)])
+def test_an_abandoned_round_counts_and_releases_the_cards_never_shown(state, minutes):
     game, player = make_game(), PlayerFactory()
     round = deal_round(game, player)
     hand = cards_of(round)
     answer(round, cards=3)
-    leave(round, minutes=9)
+    Game.objects.update(state=state)
+    leave(round, minutes - 1)
     sweep()
     assert Round.objects.get().is_open
-    leave(round, minutes=10)
+    leave(round, minutes)
     sweep()
 
     assert Round.objects.get().errors == sum(card.control for card in hand[3:])
@@ -74,7 +98,7 @@ def test_a_returning_player_gets_a_new_round_with_the_released_tasks():
     game, player = make_game(), PlayerFactory()
     round = deal_round(game, player)
     released = {card.task for card in cards_of(round)[1:] if not card.control}
-    leave(round, minutes=11)
+    leave(round, minutes=DAY)
     assert {c.task for c in cards_of(deal_round(game, player)) if not c.control} == released
 
 

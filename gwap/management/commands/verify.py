@@ -57,7 +57,7 @@ def differences(game: Game) -> Iterator[str]:
     for comparison in comparisons(game):
         yield from compare(*comparison)
 
-    cards = Card.objects.filter(round__game=game)
+    cards = Card.objects.filter(round__game=game, round__holds_tasks=True)
     held = cards.filter(round__number=None, control=False).values_list("task__name")
     out = dict(game.tasks.exclude(out=0).values_list("name", "out"))
     expected = dict.fromkeys(out, 0) | dict(held.annotate(Count("pk")))
