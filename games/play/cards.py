@@ -1,10 +1,12 @@
 """A round, card by card."""
 
 import json
+from typing import NamedTuple
 
 from django.db.models import BigIntegerField
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from games.catalog.models import Game
@@ -15,9 +17,9 @@ from games.play.pages import leave_for, page, visible_game
 from games.rounds.answering import record_answer
 from games.rounds.closing import close_if_over
 from games.rounds.dealing import find_participant, has_nothing_left
-from games.rounds.models import Round
+from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
-from games.tasks.showing import shown
+from games.tasks.showing import in_words, shown
 
 # Only items reach the template, so nothing there can tell a control from an open task.
 THIS_AND_NEXT = """
@@ -32,6 +34,18 @@ THIS_AND_NEXT = """
 UNLESS_ERASED = """
     round.id = %s AND NOT (SELECT erased FROM players_player WHERE id = round.player_id)
 """
+PASS_NAMES = {
+    Outcome.SKIPPED.value: gettext_lazy("Skip"),
+    Outcome.FLAGGED.value: gettext_lazy("Flag as unsuitable"),
+    Outcome.BROKEN.value: gettext_lazy("It is broken"),
+}
+
+
+class FirstAnswer(NamedTuple):
+    """What a card kept, when the player sent it another answer."""
+
+    card_number: int
+    words: str
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -40,19 +54,19 @@ def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
         # Not this browser's: its cookie is gone, or the device has a new player.
         return leave_for(request, visible_game(slug).get_absolute_url())
 
-    status, problem = 200, ""
+    status, problem, first_answer = 200, "", None
     if request.method == "POST":
         form = request.POST
         try:
             position = int(form.get("position", ""))
-            record_answer(
-                round, position, form.get("pass", Outcome.ANSWERED), form.getlist("label")
-            )
+            outcome = form.get("pass", Outcome.ANSWERED)
+            if card := record_answer(round, position, outcome, form.getlist("label")):
+                first_answer = FirstAnswer(position + 1, answer_in_words(round.game, card))
         except ValueError as error:
             status, problem = 422, getattr(error, "code", "invalid")
     close_if_over(round)
     if round.is_open:
-        return card_page(request, round, status, problem)
+        return card_page(request, round, status, problem, first_answer)
     participant = find_participant(round.game, round.player_id)
     return page(
         request,
@@ -60,10 +74,15 @@ def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
         game=round.game,
         round=round,
         participant=participant,
+        first_answer=first_answer,
         cut_short=round.position < round.size,
         seen_all=participant and has_nothing_left(round.game, participant),
         **reveal(round),
     )
+
+
+def answer_in_words(game: Game, card: Card) -> str:
+    return in_words(game.kind, card.label) if card.label else str(PASS_NAMES[card.outcome])
 
 
 def own_round(request: HttpRequest, round_id: int) -> Round | None:
@@ -76,7 +95,11 @@ def own_round(request: HttpRequest, round_id: int) -> Round | None:
 
 
 def card_page(
-    request: HttpRequest, round: Round, status: int = 200, problem: str = ""
+    request: HttpRequest,
+    round: Round,
+    status: int = 200,
+    problem: str = "",
+    first_answer: FirstAnswer | None = None,
 ) -> HttpResponse:
     game = round.game
     if not (rows := fetch(THIS_AND_NEXT, bool(game.shown_columns), round.pk, round.position)):
@@ -94,6 +117,7 @@ def card_page(
         action=f"{game.get_absolute_url()}rounds/{round.pk}/",
         milliseconds=0 if left is None else max(1, int(left.total_seconds() * 1000)),
         problem=problem,
+        first_answer=first_answer,
         described=bool(item["text"]) or item["withdrawn"],
         **item,
         candidates=json.loads(candidates),

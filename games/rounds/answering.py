@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from django.utils import timezone
@@ -8,7 +9,7 @@ from games.inference.question import NotAnAnswer
 from games.inference.state import PASSES, Outcome
 from games.rounds.clock import known_seconds, timer_end_at
 from games.rounds.closing import close_if_over, is_late
-from games.rounds.models import Round
+from games.rounds.models import Card, Round
 from games.tasks.models import Task
 
 # Takes the round's row, so a twin request or a close goes before or after, never both.
@@ -28,21 +29,22 @@ def record_answer(
     outcome: str,
     given: str | Sequence[str] = (),
     now: datetime | None = None,
-) -> None:
+) -> Card | None:
     """Answer the card on the screen, and bring `round` up to date. The last card closes it.
 
     `given` is what the card's form sent; NotAnAnswer is raised if that makes no answer.
     An answer to any other card, such as a repeated request, or after the timer, changes nothing.
+    Returns the card if it already had a different answer, which stands.
     """
     if outcome != Outcome.ANSWERED and outcome not in PASSES:
         raise NotAnAnswer(f"Give either a label or one of: {', '.join(PASSES)}.")
-    now = now or timezone.now()
+    now, stored = now or timezone.now(), False
 
     if round.is_open and position == round.position < round.size and not is_late(round, now):
-        label = answer_of(round, given) if outcome == Outcome.ANSWERED else ""
+        label = label_of(round, position, outcome, given)
         seconds = known_seconds((now - round.active_at).total_seconds())
         ends_at = timer_end_at(round, now)
-        if execute_both(
+        if stored := execute_both(
             (TURN_CARD, now, ends_at, round.pk, position),
             (STORE_ANSWER, str(outcome), label, seconds, now, round.pk, position),
         ):
@@ -50,12 +52,21 @@ def record_answer(
         else:
             round.refresh_from_db()
     close_if_over(round, now)
+    if stored or not 0 <= position < round.position:
+        return None
+    card = round.cards.get(position=position)
+    with suppress(NotAnAnswer):
+        if (card.outcome, card.label) == (outcome, label_of(round, position, outcome, given)):
+            return None
+    return card
 
 
-def answer_of(round: Round, given: str | Sequence[str]) -> str:
+def label_of(round: Round, position: int, outcome: str, given: str | Sequence[str]) -> str:
+    if outcome != Outcome.ANSWERED:
+        return ""
     kind = round.game.kind
     candidates: list[str] = []
     if kind.per_task:
-        task = Task.objects.filter(cards__round=round, cards__position=round.position)
+        task = Task.objects.filter(cards__round=round, cards__position=position)
         candidates = next(iter(task.values_list("candidates", flat=True)), [])
     return kind.answer([given] if isinstance(given, str) else given, candidates)

@@ -101,6 +101,27 @@ def test_a_repeated_post_answers_and_pays_once(client):
     assert earned(round) == f"+{round.player.participants.get().points} points"
 
 
+@pytest.mark.parametrize("answered", [1, 6], ids=["on a card", "on the reveal"])
+def test_a_second_answer_that_differs_is_told_that_the_first_stands(client, answered):
+    round = start(client, game := make_game())
+    cat, dog = game.label_names
+    for position in range(answered):
+        client.post(address(round), {"position": position, "label": cat})
+
+    def again(**answer):
+        return client.post(address(round), {"position": answered - 1, **answer}).text
+
+    for other in {"label": dog}, {"pass": "skipped"}, {"label": "no such label"}:
+        assert f"card {answered}. Your first answer stands: “cat”" in again(**other)
+    assert "first answer" not in again(label=cat)
+
+
+def test_a_pass_stands_too(client):
+    round = start(client, make_game())
+    client.post(address(round), {"position": 0, "pass": "skipped"})
+    assert "stands: “Skip”" in client.post(address(round), {"position": 0, "pass": "broken"}).text
+
+
 def test_another_browser_cannot_see_or_answer_a_round(client):
     round, outsider = start(client, game := make_game()), Client()
     for _ in ("as a visitor", "as a player"):
