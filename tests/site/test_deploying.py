@@ -1,5 +1,6 @@
 """The compose file's commands and variables, without Docker. Each has a folder of its own."""
 
+import csv
 import io
 import json
 import re
@@ -149,6 +150,43 @@ def test_machines_that_share_no_folder_import_play_export_and_delete(deployed, b
     assert re.search(r"Job write_export\(1\) done in \d", logs)
     assert "192.0.2.7" not in logs
     assert "Traceback" not in logs
+
+
+VANDALISED_GAME = """
+from tests.factories import *
+from tests.playing import *
+game = make_game(slug="pets", delta=0.5, threshold=0.75)
+play_round(game, choose=lambda card: right(card) if card.control else wrong(card))
+play_out(game)
+User.objects.create_superuser("ada", password="a long phrase")
+"""
+
+
+def test_undo_export_and_publish_run_on_workers_and_a_bucket(deployed):
+    ask, operator = deployed
+    operator.python(VANDALISED_GAME)
+    ask("/admin/login/")
+    ask("/admin/login/", {"username": "ada", "password": "a long phrase"})
+
+    proposal = ask("/admin/games/1/undo/player/1/", {}).headers["Location"]
+    wait_for(lambda: "Confirm and recompute" in ask(proposal).text)
+    ask(proposal, {"confirm": ""})
+    wait_for(lambda: "Scoring every task again" not in ask("/admin/games/1/undo/").text)
+    operator.run("verify")
+
+    operator.python(
+        "from games.datasets.jobs import request_export\n"
+        "Publication.objects.create(game=Game.objects.get(), licence='CC-BY-4.0')\n"
+        "request_export(Game.objects.get(), 'bundle')"
+    )
+    wait_for(lambda: "exports/1/" in ask("/admin/games/1/exports/").text)
+    operator.python("from games.datasets.publishing import publish; publish(Export.objects.get())")
+
+    with ZipFile(io.BytesIO(ask("/games/pets/bundle.zip").content)) as bundle:
+        labels = list(csv.DictReader(bundle.read("labels.csv").decode("utf-8-sig").splitlines()))
+    assert all(row["label"] == row["text"].split()[0] for row in labels)
+    # Each task had three answers until the vandal's were taken out.
+    assert [row["answers"] for row in labels if row["decided_by"] == "players"] == ["2"] * 4
 
 
 def test_a_large_file_comes_whole_from_the_bucket(bucket, tmp_path):
