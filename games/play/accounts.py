@@ -1,26 +1,33 @@
 """The account pages: allauth's, and the few that gwap adds."""
 
+import logging
 from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
 
 from allauth.account import views
 from allauth.account.internal.flows.reauthentication import is_reauthentication_required
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.views import connections
 from allauth.socialaccount.views import signup as provider_signup
+from allauth.urls import build_provider_urlpatterns
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.db import IntegrityError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from games.play.accounts_adapter import can_mail, no_mail_page
-from games.play.accounts_email import ChangeEmailView, ResetPasswordForm
+from games.play.accounts_email import ChangeEmailView
+from games.play.accounts_reset import AskForLinkView, NewPasswordView
 
 View = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger(__name__)
 
 
 @require_safe
@@ -61,32 +68,43 @@ def checks_name_again(signup: View) -> View:
     return view
 
 
+def survives_provider(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """allauth handles some of a provider's failures, and trusts the shape of its replies."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: str) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except (OSError, LookupError, ValueError, TypeError, AttributeError) as error:
+            logger.error("A sign-in provider failed: %r", error)
+            return render(request, "socialaccount/authentication_error.html", status=502)
+
+    return guarded
+
+
 @require_POST
+@survives_provider
 def leave_for_provider(request: HttpRequest, name: str) -> HttpResponse:
     """A page that moves on by itself: the CSP's form-action forbids a form to redirect away."""
     providers = {p.app.provider_id or p.id: p for p in get_adapter().list_providers(request)}
     if name not in providers:
         raise Http404
-    try:
-        address = providers[name].redirect_from_request(request)["Location"]
-    except OSError:  # OpenID Connect first asks the provider where to go
-        return render(request, "socialaccount/authentication_error.html", status=502)
+    address = providers[name].redirect_from_request(request)["Location"]
     context = {"provider": providers[name], "address": address}
     response = render(request, "socialaccount/leaving.html", context)
     response["Refresh"] = f"0; url={address}"
     return response
 
 
-def forbid_caching(patterns: Iterable[URLPattern | URLResolver]) -> None:
-    """Or the Back button would show these pages to the device's next player."""
+def decorate_all(
+    patterns: Iterable[URLPattern | URLResolver], decorator: Callable[..., Any]
+) -> None:
     for pattern in patterns:
         if isinstance(pattern, URLResolver):
-            forbid_caching(pattern.url_patterns)
+            decorate_all(pattern.url_patterns, decorator)
         else:
-            pattern.callback = never_cache(pattern.callback)
+            pattern.callback = decorator(pattern.callback)
 
-
-reset_page = views.PasswordResetView.as_view(form_class=ResetPasswordForm)
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", account_page, name="account"),
@@ -94,8 +112,13 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("3rdparty/signup/", checks_name_again(provider_signup)),
     path("email/", needs_mail(needs_password(ChangeEmailView.as_view()))),
     path("3rdparty/", needs_password(connections)),
-    path("password/reset/", needs_mail(reset_page)),
+    path("password/reset/", needs_mail(AskForLinkView.as_view())),
+    re_path(
+        r"^password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$", NewPasswordView.as_view()
+    ),
     path("with/<slug:name>/", leave_for_provider, name="account_provider"),
     path("", include("allauth.urls")),
 ]
-forbid_caching(urlpatterns)
+decorate_all(build_provider_urlpatterns(), survives_provider)
+# Or the Back button would show these pages to the device's next player.
+decorate_all(urlpatterns, never_cache)

@@ -4,12 +4,14 @@ import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import filter_users_by_username, passthrough_next_redirect_url
 from allauth.core import context
 from allauth.core.exceptions import ImmediateHttpResponse
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext_lazy
 
 # The header says who is playing. These would wait, and appear on some later page.
 UNSAID = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
@@ -27,6 +29,22 @@ def no_mail_page(request: HttpRequest, status: int = 200) -> HttpResponse:
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "too_many_login_attempts": gettext_lazy(
+            "Too many wrong passwords. Try again in ten minutes, or get a new password."
+        )
+    }
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        """Guesses count against one password, so a new one ends a lockout, whoever sets it."""
+        name = credentials.get("username", "")
+        password = filter_users_by_username(name).values_list("password", flat=True).first()
+        return f"login:{name.lower()}:{password}"
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        link = super().get_reset_password_from_key_url(key)
+        return str(passthrough_next_redirect_url(context.request, link, "next"))
+
     def add_message(
         self, request: HttpRequest, level: int, message_template: Any = None, *args: Any, **kw: Any
     ) -> None:

@@ -26,20 +26,16 @@ def unconfirmed_addresses(user: User) -> QuerySet[EmailAddress]:
     return other_addresses(user).filter(verified=False, primary=False)
 
 
-class ResetPasswordForm(forms.ResetPasswordForm):  # type: ignore[misc]
-    users: list[User]
-
-    def clean_email(self) -> str:
-        email: str = super().clean_email()
-        self.users = [user for user in self.users if user.email.lower() == email.lower()]
-        return email
+def is_confirmed(user: User) -> bool:
+    """An address that was given at sign-up or set in the admin starts out unconfirmed."""
+    return bool(EmailAddress.objects.filter(user=user, email__iexact=user.email, verified=True))
 
 
 class ChangeEmailForm(forms.AddEmailForm):  # type: ignore[misc]
     def clean_email(self) -> str:
-        """The unconfirmed address may be given again, to have its link sent again."""
+        """An unconfirmed address may be given again, to have its link sent again."""
         email: str = self.cleaned_data["email"].lower()
-        if email == self.user.email.lower():
+        if email == self.user.email.lower() and is_confirmed(self.user):
             raise get_adapter().validation_error("duplicate_email")
         return email
 
@@ -60,5 +56,9 @@ class ChangeEmailView(views.EmailView):  # type: ignore[misc]
         return FormView.post(self, request, *args, **options)
 
     def get_context_data(self, **context: Any) -> Any:
-        unconfirmed = unconfirmed_addresses(self.request.user).last()
-        return super().get_context_data(unconfirmed=unconfirmed, **context)
+        user = self.request.user
+        context |= {
+            "unconfirmed": unconfirmed_addresses(user).last(),
+            "own_is_confirmed": is_confirmed(user),
+        }
+        return super().get_context_data(**context)

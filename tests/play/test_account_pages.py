@@ -15,11 +15,18 @@ from tests.services import Site, free_port
 
 class Provider(BaseHTTPRequestHandler):
     subject = "7"
+    faults = {}  # By path, the status and body of each reply in turn. None is a sound reply.
 
     def do_GET(self):
         address = urlsplit(self.path)
         here, query = f"http://127.0.0.1:{self.server.server_port}", dict(parse_qsl(address.query))
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if fault := next(self.faults.get(address.path, iter([])), None):
+            self.send_response(fault[0])
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(fault[1])
+            return
         if address.path == "/authorization":
             self.send_response(302)
             self.send_header("Location", f"{query['redirect_uri']}?code=1&state={query['state']}")
@@ -147,3 +154,25 @@ def test_a_double_click_signs_up_once_and_signs_in(browser, served, scripts):
                 page.mouse.up()
                 time.sleep(0.08)  # The first request is then under way.
             expect(page.locator("main")).to_contain_text(f"signed in as {name}")
+
+
+DISCOVERY = "/.well-known/openid-configuration"
+
+
+@pytest.mark.parametrize(
+    ("path", "replies"),
+    [
+        (DISCOVERY, [(200, b"{}")]),
+        (DISCOVERY, [None, (503, b"")]),
+        ("/token", [(200, b"{}")]),
+        ("/userinfo", [(200, b"[]")]),
+        ("/userinfo", [(500, b"")]),
+    ],
+)
+def test_a_provider_that_fails_is_reported(browser, served, monkeypatch, path, replies):
+    monkeypatch.setattr(Provider, "faults", {path: iter(replies)})
+    with browser.new_context(base_url=served.url) as context:
+        page = context.new_page()
+        page.goto("/accounts/login/")
+        page.click("text=Continue with Campus")
+        expect(page.locator("h1")).to_have_text("That sign-in did not work")

@@ -161,3 +161,38 @@ def test_a_mail_server_that_is_down_is_reported(reset, settings):
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
     assert "could not be sent" in reset().text
+
+
+def test_a_lockout_says_how_long_it_lasts_and_ends_with_a_new_password(client, admin_client):
+    user = User.objects.create_user("ada", password=PASSWORD)
+    for name in ["ada", "ADA"] * 5:
+        sign_in(client, name, "a guess")
+    assert "in ten minutes" in sign_in(client, "ada").text
+    new = {"password1": "another secret", "password2": "another secret"}
+    admin_client.post(f"/admin/auth/user/{user.pk}/password/", new)
+    assert sign_in(client, "ada", "another secret").status_code == 302
+
+
+def link_in(page, text):
+    return re.search(f'href="([^"]*)">{text}<', page.text.partition("<main")[2])[1]
+
+
+def test_the_reset_pages_lead_back_to_the_game(client, reset, game, mailoutbox):
+    home = game.get_absolute_url()
+    asking = link_in(client.get("/accounts/login/", {"next": home}), r"Forgot your password\?")
+    sent = client.post(asking, {"email": "ada@example.org"}, follow=True)
+    assert ("Check your e-mail" in sent.text, link_in(sent, "Back to the game")) == (True, home)
+
+    link = re.search(r"http://\S+", mailoutbox[0].body)[0]
+    new = {"password1": "another secret", "password2": "another secret"}
+    done = client.post(client.get(link).url, new, follow=True)
+    credentials = {"login": "ada", "password": "another secret"}
+    assert client.post(link_in(done, "Sign in"), credentials).url == home
+    used = client.get(link)
+    assert ("no longer works" in used.text, link_in(used, "Ask for a new link")) == (True, asking)
+
+
+def test_the_reset_pages_lead_to_no_other_site(client, reset, mailoutbox):
+    form = {"email": "ada@example.org", "next": "https://elsewhere.example/"}
+    page = client.post("/accounts/password/reset/", form, follow=True)
+    assert "elsewhere" not in page.text + mailoutbox[0].body

@@ -153,3 +153,14 @@ def test_the_next_person_reads_no_message_for_the_last(ada, handover):
     else:
         ada.post(handover.format(slug))
     assert NEW not in ada.get("/accounts/login/").text + ada.get("/privacy/").text
+
+
+@pytest.mark.parametrize("origin", ["sign-up", "admin"])
+def test_the_accounts_own_address_can_be_confirmed(ada, origin):
+    if origin == "admin":
+        EmailAddress.objects.all().delete()
+    link = ask_to_change(ada, OLD)
+    assert "Confirm this address" in ada.get("/accounts/email/").text
+    assert f"confirmed {OLD}" in ada.post(link, follow=True).text
+    assert "Confirm this address" not in ada.get("/accounts/email/").text
+    assert getting_resets() == [OLD]

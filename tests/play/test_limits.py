@@ -61,7 +61,7 @@ def test_wrong_passwords_count_together_on_both_forms(client):
     for _ in range(5):
         client.post("/admin/login/", {"username": "Boss", "password": "wrong"})
         client.post("/accounts/login/", {"login": "boss", "password": "wrong"})
-    assert "Too many failed" in client.post("/admin/login/", right).text
+    assert "Too many wrong passwords" in client.post("/admin/login/", right).text
 
 
 @pytest.mark.parametrize(("proxies", "accounts"), [(0, 1), (1, 2)])
