@@ -71,6 +71,7 @@ def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
     return page(
         request,
         "result",
+        address=address_unless_told(round, first_answer),
         game=round.game,
         round=round,
         participant=participant,
@@ -85,8 +86,17 @@ def answer_in_words(game: Game, card: Card) -> str:
     return in_words(game.kind, card.label) if card.label else str(PASS_NAMES[card.outcome])
 
 
+def round_address(round: Round) -> str:
+    return f"{round.game.get_absolute_url()}rounds/{round.pk}/"
+
+
+def address_unless_told(round: Round, first_answer: FirstAnswer | None) -> str:
+    """The browser that is told of a first answer is there already, and a redirect would lose it."""
+    return "" if first_answer else round_address(round)
+
+
 def own_round(request: HttpRequest, round_id: int) -> Round | None:
-    if round_id > BigIntegerField.MAX_BIGINT:
+    if not 0 < round_id <= BigIntegerField.MAX_BIGINT:
         return None
     for round in load(Round, UNLESS_ERASED, round_id, related="game"):
         if round.player_id == player_id(request) and round.game.state != Game.State.DRAFT:
@@ -114,7 +124,8 @@ def card_page(
         status,
         game=game,
         round=round,
-        action=f"{game.get_absolute_url()}rounds/{round.pk}/",
+        address=address_unless_told(round, first_answer),
+        action=round_address(round),
         milliseconds=0 if left is None else max(1, int(left.total_seconds() * 1000)),
         problem=problem,
         first_answer=first_answer,

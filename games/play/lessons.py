@@ -26,6 +26,7 @@ def tutorial_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     return page(
         request,
         "tutorial",
+        address=request.get_full_path(),
         game=game,
         number=number,
         size=len(tasks),

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, push_url
+from django_htmx.middleware import HtmxDetails
 
 from games.catalog.models import Game
 from games.catalog.statements import load
@@ -14,13 +15,23 @@ def visible_game(slug: str) -> Game:
     raise Http404
 
 
-def page(request: HttpRequest, name: str, status: int = 200, **context: Any) -> HttpResponse:
-    """The whole page, or for htmx only its stage."""
+def page(
+    request: HttpRequest, name: str, status: int = 200, address: str = "", **context: Any
+) -> HttpResponse:
+    """The whole page, or for htmx only its stage.
+
+    `address` is where a GET shows the same screen. The browser is put there, so that a reload,
+    Back or a change of language keeps it.
+    """
+    if address and request.method == "POST" and status == 200 and is_navigation(request):
+        return redirect(address)
     context["layout"] = "play/stage.html" if is_htmx(request) else "base.html"
     if request.method == "POST" and (token := request.POST.get("csrfmiddlewaretoken")):
         context["csrf_token"] = token  # it has just passed, and a new one takes a tenth of a card
     response = render(request, f"play/{name}.html", context, status=status)
     response["Cache-Control"] = "no-store"
+    if address and is_htmx(request) and address != htmx(request).current_url_abs_path:
+        push_url(response, address)
     return response
 
 
@@ -28,5 +39,14 @@ def leave_for(request: HttpRequest, address: str) -> HttpResponse:
     return HttpResponseClientRedirect(address) if is_htmx(request) else redirect(address)
 
 
+def htmx(request: HttpRequest) -> HtmxDetails:
+    return request.htmx  # type: ignore[attr-defined, no-any-return]
+
+
 def is_htmx(request: HttpRequest) -> bool:
-    return bool(request.htmx)  # type: ignore[attr-defined]
+    return bool(htmx(request))
+
+
+def is_navigation(request: HttpRequest) -> bool:
+    """Whether a browser will show the reply as a new page. Scripts and htmx accept any type."""
+    return "text/html" in request.headers.get("Accept", "") and not is_htmx(request)

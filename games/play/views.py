@@ -5,11 +5,15 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from games.play.cards import card_page
+from games.catalog.models import Game
+from games.play.cards import card_page, own_round, round_address
 from games.play.identity import TooManyGuests, find_or_make_player, find_player, start_next_player
 from games.play.pages import leave_for, page, visible_game
 from games.players.consent import consent_version, needs_consent, record_consent
+from games.rounds.closing import close_if_over
 from games.rounds.dealing import deal_round, find_participant, has_nothing_left, open_round
+from games.rounds.models import Round
+from games.rounds.reveal import round_with_reveal_due
 from games.tasks.models import Task
 from games.tasks.showing import VISIBLE, lessons
 
@@ -24,13 +28,15 @@ def home(request: HttpRequest) -> HttpResponse:
 def game_page(request: HttpRequest, slug: str) -> HttpResponse:
     game = visible_game(slug)
     if request.method == "POST":
+        if ended := ended_since_offered(request):
+            return leave_for(request, round_address(ended))
         if game.sign_in_required and not request.user.is_authenticated:
             sign_in = reverse("account_login", query={"next": game.get_absolute_url()})
             return leave_for(request, sign_in)
         known = find_player(request) if game.consent else None
         asking = needs_consent(game, known.pk if known else None)
-        if asking and request.POST.get("consent") != (version := consent_version(game)):
-            return page(request, "consent", game=game, version=version)
+        if asking and request.POST.get("consent") != consent_version(game):
+            return consent_page(request, game)
         try:
             dealt_to = find_or_make_player(request)
         except TooManyGuests:
@@ -40,16 +46,39 @@ def game_page(request: HttpRequest, slug: str) -> HttpResponse:
         if round := deal_round(game, dealt_to):
             return card_page(request, round)
     player = find_player(request)
+    if "consent" in request.GET and needs_consent(game, player.pk if player else None):
+        return consent_page(request, game)
+    if resume := player and open_round(game, player.pk):
+        close_if_over(resume)
+    if player and game.round_seconds and (ended := round_with_reveal_due(game, player.pk)):
+        return leave_for(request, round_address(ended))
     participant = player and find_participant(game, player.pk)
     return page(
         request,
         "game",
+        address=game.get_absolute_url(),
         game=game,
         player=player,
         seen_all=participant and has_nothing_left(game, participant),
-        resume=player and open_round(game, player.pk),
+        resume=resume if resume and resume.is_open else None,
         offer_tutorial=not participant and lessons(game, Task.Lesson.TUTORIAL).exists(),
     )
+
+
+def consent_page(request: HttpRequest, game: Game) -> HttpResponse:
+    address = f"{game.get_absolute_url()}?consent=ask"
+    return page(request, "consent", address=address, game=game, version=consent_version(game))
+
+
+def ended_since_offered(request: HttpRequest) -> Round | None:
+    """The round that "Resume your round" offered, if it is over by now."""
+    try:
+        round = own_round(request, int(request.POST["resume"]))
+    except (KeyError, ValueError):
+        return None
+    if round:
+        close_if_over(round)
+    return round if round and not round.is_open else None
 
 
 @require_POST

@@ -17,7 +17,7 @@ GRACE = timedelta(seconds=1)  # for an answer that was on its way when the timer
 # Without statistics and the LIMIT, PostgreSQL plans for thousands of cards.
 IN_ORDER = "round_id = %s ORDER BY position LIMIT %s"
 CLOSE_IF_AS_READ = """
-    UPDATE rounds_round SET number = %s, closed_at = %s, controls_unreached = %s
+    UPDATE rounds_round SET number = %s, closed_at = %s, controls_unreached = %s, reveal_due = %s
     WHERE id = %s AND player_id = %s AND position = %s AND closed_at IS NULL RETURNING holds_tasks
 """
 
@@ -57,12 +57,13 @@ def close_round(round: Round, now: datetime | None = None) -> None:
         cards = load(Card, IN_ORDER, round.pk, round.size, related="task")
         unreached = cards[round.position + 1 :]
         closed_at = max(now or timezone.now(), round.active_at)  # the clock may have stepped back
-        closed = game.rounds_closed + 1, closed_at, sum(c.control for c in unreached)
+        timed_out = round.position < round.size and is_late(round, closed_at)
+        closed = game.rounds_closed + 1, closed_at, sum(c.control for c in unreached), timed_out
         as_read = round.pk, round.player_id, round.position
         if not (rows := fetch(CLOSE_IF_AS_READ, *closed, *as_read)):
             round.refresh_from_db()
             return
-        round.number, round.closed_at, round.controls_unreached = closed
+        round.number, round.closed_at, round.controls_unreached, round.reveal_due = closed
         round.game = game
         game.rounds_closed += 1
         update_rows(Game, ["rounds_closed"], [(game.pk, game)])

@@ -22,6 +22,9 @@ class Round(models.Model):
         default=True, help_text="Whether, while it is open, its tasks count as out with a player."
     )
     closed_at = models.DateTimeField(null=True)
+    reveal_due = models.BooleanField(
+        default=False, help_text="Its timer ran out, and its player has not seen the reveal yet."
+    )
     number = models.IntegerField(null=True, help_text="Its place among the game's closed rounds.")
 
     # Aggregation's: a Weighing.

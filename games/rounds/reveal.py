@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from games.catalog.models import Game
 from games.catalog.statements import load
 from games.inference.state import Outcome, Status
 from games.rounds.models import Card, Round
@@ -23,6 +24,8 @@ class Revealed(NamedTuple):
 
 def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, Any]:
     """`name` spells an answer. The default is in the player's language."""
+    if round.reveal_due:
+        Round.objects.filter(pk=round.pk).update(reveal_due=False)
     name = name or partial(in_words, round.game.kind)
     played = load(Card, "round_id = %s ORDER BY position", round.pk, related="task")
     cards = [revealed(round, card, name) for card in played]
@@ -34,6 +37,13 @@ def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, 
         "waiting": verdicts.count("waiting"),
         "flawless": "wrong" not in verdicts and "passed" not in verdicts,
     }
+
+
+def round_with_reveal_due(game: Game, player_id: int) -> Round | None:
+    """The player's last round, if its timer ran out while they were away."""
+    closed = game.rounds.filter(player=player_id, closed_at__isnull=False)
+    last = closed.order_by("-closed_at").first()
+    return last if last and last.reveal_due else None
 
 
 def revealed(round: Round, card: Card, name: Callable[[str], str]) -> Revealed:

@@ -71,9 +71,9 @@ function startTimer() {
   clearInterval(ticking);
   const timer = $(".timer");
   if (!timer) return;
-  const end = performance.now() + +timer.dataset.left;
+  const end = Date.now() + +timer.dataset.left; // performance.now() stops while a phone sleeps.
   ticking = setInterval(() => {
-    const left = end - performance.now();
+    const left = end - Date.now();
     timer.textContent = Math.max(0, Math.ceil(left / 1000));
     timer.classList.toggle("low", left < 5000);
     if (left > -1100) return;
