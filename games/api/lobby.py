@@ -11,7 +11,7 @@ from games.catalog.models import Game
 from games.players.consent import consent_version
 from games.rewards.leaderboards import SIZE, standings
 from games.rewards.spans import spans
-from games.tasks.item_json import item_of as item_of
+from games.tasks.item_json import item_of
 from games.tasks.models import Task
 from games.tasks.showing import VISIBLE, lessons, shown_task
 

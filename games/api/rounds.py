@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from games.api.endpoints import PlayerEndpoint, Strict, valid
 from games.api.errors import Conflict
-from games.api.lobby import Item, item_of
+from games.api.lobby import Item
 from games.catalog.models import Game
 from games.inference.question import NotAnAnswer
 from games.inference.state import PASSES, Outcome
@@ -22,6 +22,7 @@ from games.rounds.closing import close_if_over
 from games.rounds.dealing import deal_round, find_participant, has_nothing_left
 from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
+from games.tasks.item_json import item_of
 from games.tasks.showing import shown
 
 SEEN = ["task__text", "task__image", "task__items", "task__data", "task__status"]

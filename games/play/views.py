@@ -1,13 +1,12 @@
 """The way into a game."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from games.catalog.models import Game
 from games.play.cards import card_page, own_round, round_address
-from games.play.identity import TooManyGuests, find_or_make_player, find_player, start_next_player
+from games.play.identity import TooManyGuests, find_or_make_player, find_player
 from games.play.pages import leave_for, page, visible_game
 from games.players.consent import consent_version, needs_consent, record_consent
 from games.rounds.closing import close_if_over
@@ -79,13 +78,3 @@ def ended_since_offered(request: HttpRequest) -> Round | None:
     if round:
         close_if_over(round)
     return round if round and not round.is_open else None
-
-
-@require_POST
-def next_player_page(request: HttpRequest, slug: str) -> HttpResponse:
-    game = visible_game(slug)
-    try:
-        start_next_player(request)
-    except TooManyGuests:
-        return render(request, "429.html", status=429)
-    return redirect(game)
