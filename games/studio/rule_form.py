@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from games.catalog.models import DEALING_SETTINGS, Game
 from games.inference.paper import PaperRule, steps_for
+from games.studio.stale_pages import MergingForm
 from games.studio.wording import describe_rule
 
 COMMON_FIELDS = ["rule_name", "answer_cap", "min_seconds"]
@@ -61,7 +62,7 @@ class AgreeingForm(forms.ModelForm):
         return data
 
 
-class RuleForm(AgreeingForm):
+class RuleForm(MergingForm, AgreeingForm):
     """Once valid, `instance` holds the new settings, unsaved. Compare it to see what changed."""
 
     class Meta:

@@ -11,6 +11,7 @@ from games.studio import pages
 from games.studio.paging import PAGES
 from games.studio.setup import has_admin
 from games.studio.signing_in import LimitedLoginForm
+from games.studio.stale_pages import MergingAdmin
 
 # Designers need not know which package a model lives in.
 MENU = ["Game", "Task", "Round", "Participant", "Event", "Job"]
@@ -27,6 +28,12 @@ class StudioSite(admin.AdminSite):
 
     def has_permission(self, request: HttpRequest) -> bool:
         return super().has_permission(request) or games_for(request.user, Ability.ENTER).exists()
+
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        """Also reaches the admins of Django and allauth, and those that a site adds."""
+        base = admin_class or admin.ModelAdmin
+        merging = type(base.__name__, (MergingAdmin, base), {"__module__": base.__module__})
+        super().register(model_or_iterable, merging, **options)
 
     def get_urls(self) -> list[Any]:
         for module in iter_modules(pages.__path__, f"{pages.__name__}."):

@@ -6,6 +6,7 @@ from uuid import uuid4
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 
 from games.aggregation.relabelling import (
     RESCORED,
@@ -19,6 +20,7 @@ from games.aggregation.relabelling import (
     why_not_added,
 )
 from games.catalog.models import MAX_LABELS, Game, Label
+from games.studio.stale_pages import MergingForm, conflict
 
 
 class LabelLines(forms.CharField):
@@ -37,7 +39,7 @@ class LabelLines(forms.CharField):
         return names
 
 
-class LabelForm(forms.ModelForm):
+class LabelForm(MergingForm, forms.ModelForm):
     position = forms.IntegerField(
         required=False, min_value=0, max_value=9999, help_text="Lowest first. If empty, last."
     )
@@ -54,14 +56,47 @@ class LabelForm(forms.ModelForm):
 class LabelFormSet(forms.BaseInlineFormSet):
     searches: dict[int, Search]
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.lost_edits: list[str] = []
+        if self.is_bound and self.management_form.is_valid():
+            self.drop_deleted_rows()
+
+    def drop_deleted_rows(self) -> None:
+        """Take out of the posted rows the labels that were deleted since the page was loaded."""
+        posted: Any = self.data
+        existing = {label.key for label in self.get_queryset()}
+        rows = [self.add_prefix(number) for number in range(self.total_form_count())]
+        saved_rows = rows[: self.initial_form_count()]
+        gone = [row for row in saved_rows if posted.get(f"{row}-id") not in existing]
+        if not gone:
+            return
+        for row in gone:
+            form = self.form(posted, prefix=row)
+            if form.shown and any(field.edited for field in form.merged_fields):
+                self.lost_edits.append(posted.get(f"{row}-name", ""))
+        kept = [row for row in rows if row not in gone]
+        new_rows = {row: self.add_prefix(number) for number, row in enumerate(kept)}
+        data = QueryDict(mutable=True)
+        for name, values in posted.lists():
+            row, dash, field_name = name.rpartition("-")
+            if row not in gone:
+                data.setlist(new_rows.get(row, row) + dash + field_name, values)
+        data[self.add_prefix("TOTAL_FORMS")] = str(len(kept))
+        data[self.add_prefix("INITIAL_FORMS")] = str(len(saved_rows) - len(gone))
+        self.data = data
+        del self.management_form  # it has cached the old counts
+
     def clean(self) -> None:
         # Replaces the stock check for duplicates, which compares exactly.
         shown = [form.instance.pk for form in self.initial_forms]
         # An import may have added labels since the page was loaded.
         names = [label.name for label in self.queryset.exclude(pk__in=shown)]  # type: ignore[union-attr]
-        problems = []
+        problems: list[Any] = [conflict(f"“{name}” was deleted") for name in self.lost_edits]
         for form in self.forms:
             if form.cleaned_data.get("DELETE"):
+                if form.changed_elsewhere():
+                    problems.append(conflict(f"the label “{form.initial['name']}” was edited"))
                 problems += why_kept(form.instance.pk, self.searches.get(form.instance.pk))
             elif name := form.cleaned_data.get("name"):
                 names.append(name)

@@ -28,9 +28,10 @@ from games.datasets.publishing import (
 from games.datasets.sharing import flagged_tasks, shared_tables
 from games.studio.pages.exports import state_of
 from games.studio.paging import game_page, log, render_page
+from games.studio.stale_pages import MergingForm
 
 
-class BundleForm(forms.ModelForm):
+class BundleForm(MergingForm, forms.ModelForm):
     columns = forms.MultipleChoiceField(
         label="Imported columns to include",
         help_text="None is included unless you tick it.",
@@ -56,12 +57,15 @@ class BundleForm(forms.ModelForm):
 
 @game_page("publish/", Ability.DESIGN, tab="Publish", order=75)
 def publishing(request: HttpRequest, game: Game) -> HttpResponse:
-    form = BundleForm(game, request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    if request.method == "POST":
         with locked_game(game.pk):
-            Publication.objects.update_or_create(game=game, defaults=form.cleaned_data)
-            request_export(game, "bundle")
-        return redirect(request.path)
+            form = BundleForm(game, request.POST)
+            if form.is_valid():
+                Publication.objects.update_or_create(game=game, defaults=form.cleaned_data)
+                request_export(game, "bundle")
+                return redirect(request.path)
+    else:
+        form = BundleForm(game, None)
 
     publication, state = Publication.of(game), state_of(game, "bundle")
     latest = next(iter(state["ready"]), None)
@@ -81,7 +85,7 @@ def publishing(request: HttpRequest, game: Game) -> HttpResponse:
         credits=credits_of(game),
         flagged=flagged_tasks(game).count(),
     )
-    if state["busy"]:
+    if state["busy"] and not form.errors:
         response["Refresh"] = "2"
     return response
 

@@ -1,5 +1,6 @@
 """Downloading a game's settings, and loading a file or a preset."""
 
+import tomllib
 from typing import Any
 
 from django import forms
@@ -9,10 +10,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 
+from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.catalog.settings_file import MAX_BYTES, PRESETS, dump_settings, read_settings
 from games.studio.paging import game_page, log, render_page
+from games.studio.stale_pages import changed_since, conflict, fingerprints_input
 from games.tasks.configuring import load_settings
 
 
@@ -34,7 +37,11 @@ def settings_file(request: HttpRequest, game: Game) -> HttpResponse:
     form = LoadForm(request.POST, request.FILES) if request.method == "POST" else LoadForm()
     if form.is_valid():
         try:
-            changed = load_settings(game, form.cleaned_data["settings"])
+            with locked_game(game.pk) as present:
+                elsewhere = changed_since(request.POST, settings_of(present))
+                changed = load_settings(game, form.cleaned_data["settings"])
+                if undone := ", ".join(key for key in changed if key in elsewhere):
+                    raise conflict(f"settings that this would replace were changed: {undone}")
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -42,7 +49,12 @@ def settings_file(request: HttpRequest, game: Game) -> HttpResponse:
             log(request.user, game, message)
             messages.success(request, message)
             return redirect(request.path)
-    return render_page(request, game, "settings_file", title="Settings file", form=form)
+    context = {"form": form, "fingerprints": fingerprints_input(settings_of(game))}
+    return render_page(request, game, "settings_file", title="Settings file", **context)
+
+
+def settings_of(game: Game) -> dict[str, Any]:
+    return tomllib.loads(dump_settings(game))
 
 
 @game_page("settings-file/download/", Ability.DESIGN)

@@ -7,10 +7,12 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from games.catalog.database import locked_game
 from games.catalog.models import Game, Membership
 from games.catalog.roles import Ability, abilities, set_role
 from games.studio.paging import game_page, log, render_page
 from games.studio.receivers import GONE
+from games.studio.stale_pages import changed_since, conflict, fingerprints_input
 
 
 class RoleForm(forms.Form):
@@ -32,7 +34,14 @@ def team(request: HttpRequest, game: Game) -> HttpResponse:
     if form.is_valid():
         user, role = form.cleaned_data["username"], form.cleaned_data["role"]
         try:
-            set_role(game, user, role)
+            with locked_game(game.pk):
+                roles = roles_of(game)
+                present = roles.get(str(user.pk), "")
+                if present != role and str(user.pk) in changed_since(request.POST, roles):
+                    raise conflict(
+                        f"“{user}” {f'became {present}' if present else 'left the team'}"
+                    )
+                set_role(game, user, role)
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -42,4 +51,10 @@ def team(request: HttpRequest, game: Game) -> HttpResponse:
             still_owner = Ability.OWN in abilities(request.user, game)
             return redirect(request.path if still_owner else "/")
     members = game.memberships.select_related("user").order_by("user__username")
-    return render_page(request, game, "team", title="Team", form=form, members=members)
+    context = {"form": form, "members": members, "fingerprints": fingerprints_input(roles_of(game))}
+    return render_page(request, game, "team", title="Team", **context)
+
+
+def roles_of(game: Game) -> dict[str, str]:
+    """By the id of each user on the team."""
+    return {str(user): role for user, role in game.memberships.values_list("user", "role")}

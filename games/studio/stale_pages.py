@@ -1,0 +1,147 @@
+"""A page that was left open never undoes what was saved since.
+
+An edit form carries a fingerprint of each value that it showed. A value that the page left alone
+stays as it is now. One that was changed both here and elsewhere is a conflict, and nothing is
+saved. A post with no fingerprints, such as a script's, is taken as it is.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db import connection, models
+from django.http import HttpRequest, QueryDict
+from django.utils.http import urlencode
+from django.utils.text import Truncator
+
+from games.catalog.models import plain_text
+
+INPUT_NAME = "as_shown"
+
+
+def fingerprint(value: object) -> str:
+    return sha256(plain_text(str(value)).encode()).hexdigest()[:12]
+
+
+def fingerprints_input(values: Mapping[str, object], name: str = INPUT_NAME) -> str:
+    """The hidden input for a page that shows these values."""
+    prints = urlencode({key: fingerprint(value) for key, value in values.items()})
+    return forms.HiddenInput().render(name, prints)
+
+
+def changed_since(
+    posted: Mapping[str, Any], values: Mapping[str, object], name: str = INPUT_NAME
+) -> set[str]:
+    """The keys that were changed, added or removed since the posting page was loaded."""
+    if name not in posted:
+        return set()
+    shown = QueryDict(posted[name]).dict()
+    present = {key: fingerprint(value) for key, value in values.items()}
+    return {key for key, _ in shown.items() ^ present.items()}
+
+
+def conflict(what: str) -> ValidationError:
+    return ValidationError(
+        f"While this page was open, {what}. Nothing was saved. "
+        "To make your change all the same, send the form again."
+    )
+
+
+def as_displayed(widget: forms.Widget, value: Any) -> object:
+    """The same for a stored value and for what a browser posts when it is left alone."""
+    if isinstance(widget, forms.MultiWidget):
+        return [as_displayed(*part) for part in zip(widget.widgets, value, strict=True)]
+    if isinstance(widget, forms.CheckboxInput):
+        return bool(value)
+    widget = getattr(widget, "widget", widget)  # the admin wraps those of related rows
+    text = widget.format_value(value)
+    return sorted(filter(None, text)) if isinstance(text, list) else str(text or "")
+
+
+class MergedField(forms.BoundField):
+    form: "MergingForm"
+
+    @property
+    def stored(self) -> Any:
+        """The present value, in the shape of posted data."""
+        value, widget = self.field.prepare_value(self.initial), self.field.widget
+        return widget.decompress(value) if isinstance(widget, forms.MultiWidget) else value
+
+    @property
+    def edited(self) -> bool:
+        """Whether the posted value differs from the one that the page showed."""
+        if isinstance(self.field, forms.FileField):
+            return super().data is not None
+        if (shown := self.form.shown) is None:
+            return True
+        posted = fingerprint(as_displayed(self.field.widget, super().data))
+        return not self.field.disabled and shown.get(self.name, posted) != posted
+
+    @property
+    def data(self) -> Any:
+        keep_posted = self.edited or isinstance(self.field, forms.FileField)
+        return super().data if keep_posted else self.stored
+
+    @property
+    def stored_in_words(self) -> str:
+        if isinstance(self.field.widget, forms.CheckboxInput):
+            return "on" if self.initial else "off"
+        values = self.initial if isinstance(self.initial, list) else [self.initial]
+        choices = {str(key): name for key, name in getattr(self.field, "choices", [])}
+        words = ", ".join(str(choices.get(str(v), v)) for v in values if v not in (None, ""))
+        return f"“{Truncator(words).chars(300)}”" if words else "nothing"
+
+
+class MergingForm(forms.BaseForm):
+    """Its template must render `form.fingerprints`."""
+
+    bound_field_class = MergedField
+
+    @cached_property
+    def shown(self) -> QueryDict | None:
+        posted = self.data.get(self.add_prefix(INPUT_NAME))
+        return None if posted is None else QueryDict(posted)
+
+    @property
+    def merged_fields(self) -> list[MergedField]:
+        return [field for field in self.visible_fields() if isinstance(field, MergedField)]
+
+    @property
+    def stored_values(self) -> dict[str, object]:
+        return {f.name: as_displayed(f.field.widget, f.stored) for f in self.merged_fields}
+
+    def fingerprints(self) -> str:
+        return fingerprints_input(self.stored_values, self.add_prefix(INPUT_NAME))
+
+    def changed_elsewhere(self) -> set[str]:
+        return changed_since(self.data, self.stored_values, self.add_prefix(INPUT_NAME))
+
+    def clean(self) -> Any:
+        data, elsewhere = super().clean(), self.changed_elsewhere()
+        for field in self.merged_fields:
+            if field.name in elsewhere and field.edited and field.name in self.changed_data:
+                self.add_error(field.name, conflict(f"this was set to {field.stored_in_words}"))
+        return data
+
+
+class MergingAdmin:
+    """The site mixes this into every model's admin."""
+
+    def get_form(self, *args: Any, **options: Any) -> Any:
+        form = super().get_form(*args, **options)  # type: ignore[misc]
+        return type(form.__name__, (MergingForm, form), {})
+
+    def get_object(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        """A save reads its row under a lock, so that nothing changes before it writes."""
+        row = super().get_object(request, *args, **options)  # type: ignore[misc]
+        if row and request.method == "POST" and connection.in_atomic_block:
+            lock(getattr(row, "game", row))  # play takes a game's lock before those of its rows
+            return super().get_object(request, *args, **options)  # type: ignore[misc]
+        return row
+
+
+def lock(row: models.Model) -> None:
+    type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).first()
