@@ -24,6 +24,7 @@ from django.views.decorators.http import require_POST, require_safe
 from games.play.accounts_adapter import can_mail, no_mail_page
 from games.play.accounts_email import ChangeEmailView
 from games.play.accounts_reset import AskForLinkView, NewPasswordView
+from games.play.joining import joined_page
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -108,6 +109,7 @@ def decorate_all(
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", account_page, name="account"),
+    path("joined/", joined_page, name="account_joined"),
     path("signup/", checks_name_again(views.signup)),
     path("3rdparty/signup/", checks_name_again(provider_signup)),
     path("email/", needs_mail(needs_password(ChangeEmailView.as_view()))),

@@ -13,6 +13,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
+from games.play.joining import by_way_of_explanation
+
 # The header says who is playing. These would wait, and appear on some later page.
 UNSAID = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
 
@@ -50,6 +52,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     ) -> None:
         if message_template not in UNSAID:
             super().add_message(request, level, message_template, *args, **kw)
+
+    def post_login(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        response: HttpResponse = super().post_login(request, *args, **options)
+        response["Location"] = by_way_of_explanation(request, response["Location"])
+        return response
 
     def is_reauthentication_required(self, **_: Any) -> bool:
         """A browser that was left signed in is not enough to add another way into the account."""

@@ -1,6 +1,5 @@
 """Handing a shared device to the next player."""
 
-from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_http_methods
 from games.play.identity import TooManyGuests, find_player, start_next_player
 from games.play.pages import visible_game
 from games.play.privacy import is_for_another
+from games.players.accounts import total_points
 from games.players.models import Player
 from games.rounds.models import Card
 
@@ -22,8 +22,7 @@ def next_player_page(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(game)  # The tab is from an earlier turn, which has already ended.
     if player and would_lose_play(player):
         if request.method != "POST":
-            points = player.participants.aggregate(total=Sum("points"))["total"]
-            context = {"game": game, "player": player, "points": points}
+            context = {"game": game, "player": player, "points": total_points(player=player)}
             return render(request, "account/next_player.html", context)
         if "sure" not in request.POST:
             return redirect(request.path)

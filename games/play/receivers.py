@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from games.play.accounts_email import unconfirmed_addresses
 from games.play.identity import find_player, play_as
+from games.play.joining import join_guest
 from games.players.accounts import claim_guest, player_of
 
 
@@ -23,7 +24,7 @@ def give_guest_the_account(request: HttpRequest, user: User, **_: Any) -> None:
 def keep_guests_play(request: HttpRequest, user: User, **_: Any) -> None:
     guest = find_player(request)
     if guest and not guest.user_id:
-        play_as(request, claim_guest(user, guest))
+        play_as(request, join_guest(request, user, guest))
     else:
         play_as(request, player_of(user))
 

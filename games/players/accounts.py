@@ -2,8 +2,9 @@ import uuid
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Sum
 
-from games.players.models import Player
+from games.players.models import Participant, Player
 from games.players.names import account_name, random_name
 from games.players.signals import player_merged
 
@@ -11,6 +12,11 @@ from games.players.signals import player_merged
 def player_of(user: User) -> Player:
     name = account_name(user.username) or random_name()
     return Player.objects.get_or_create(user=user, defaults={"name": name})[0]
+
+
+def total_points(**whose: object) -> int:
+    """Over all games, for the participants that the filter selects."""
+    return int(Participant.objects.filter(**whose).aggregate(sum=Sum("points", default=0))["sum"])
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from games.players.models import Player
 from games.rounds.models import Round
 from tests.api import calling
 from tests.factories import make_game
-from tests.playing import answer, verify
+from tests.playing import answer, run_jobs, verify
 from tests.services import free_port
 
 pytestmark = pytest.mark.django_db
@@ -60,7 +60,7 @@ def test_signing_in_adds_the_guests_play_to_the_account(client, game):
     sign_up(home := Client(), "ada")
     account = play(home, game)
     earned = points(account) + points(play(client, make_game()))
-    sign_in(client, "ADA")
+    assert sign_in(client, "ADA").url == "/"
     assert playing(client) == Player.objects.get() == account
     assert (points(account), account.rounds.count()) == (earned, 2)
     verify(game)
@@ -196,3 +196,18 @@ def test_the_reset_pages_lead_to_no_other_site(client, reset, mailoutbox):
     form = {"email": "ada@example.org", "next": "https://elsewhere.example/"}
     page = client.post("/accounts/password/reset/", form, follow=True)
     assert "elsewhere" not in page.text + mailoutbox[0].body
+
+
+def test_a_page_says_why_signing_in_cost_points(client):
+    game = make_game(tasks=4, controls=2)  # So few that both meet the same ones.
+    sign_up(home := Client(), "ada")
+    had, brought = points(play(home, game)), points(play(client, game))
+    form = {"login": "ada", "password": PASSWORD, "next": game.get_absolute_url()}
+    page = client.post("/accounts/login/", form, follow=True)
+    run_jobs()
+    total = points(playing(client))
+    assert total < had + brought
+    assert re.findall(r"<td>\D*(\d+)<", page.text) == [
+        str(number) for number in (had, brought, had + brought - total, total)
+    ]
+    assert link_in(page, "Back to the game") == game.get_absolute_url()
