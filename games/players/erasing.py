@@ -24,6 +24,7 @@ def forget(player: Player) -> None:
     Player.objects.filter(pk=player.pk).update(
         name=NO_NAME, credit="", device=None, user=None, erased=True
     )
+    player.participants.update(alias="")
     player_erased.send(Player, player=player)
 
 

@@ -34,6 +34,9 @@ class Participant(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="participants")
     cursors = models.JSONField(default=dict, help_text="By pool, the seq that dealing reads from.")
     excluded = models.BooleanField(default=False, help_text="Their rounds count for nothing.")
+    alias = models.CharField(
+        max_length=50, blank=True, help_text="Replaces their name on this game's leaderboards."
+    )
 
     # Rewards'. They are here so that paying a player is one statement.
     points = models.IntegerField(default=0)

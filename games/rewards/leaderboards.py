@@ -29,8 +29,8 @@ AROUND = f"""
 """
 ROWS = f"""
     SELECT participant_id, points,
-        (SELECT name FROM players_player WHERE id =
-            (SELECT player_id FROM players_participant WHERE id = shown.participant_id)),
+        (SELECT COALESCE(NULLIF(alias, ''), (SELECT name FROM players_player WHERE id = player_id))
+            FROM players_participant WHERE id = shown.participant_id),
         (SELECT players FROM rewards_rung WHERE board_id = {BOARD} AND points > shown.points
             ORDER BY points LIMIT 1)
     FROM ({{}}) shown

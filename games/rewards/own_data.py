@@ -55,6 +55,7 @@ def about_player(player: Player) -> dict[str, Any]:
         "games": [
             {
                 "game": part.game.name,
+                "name_on_leaderboards": part.alias or player.name,
                 "points": part.points,
                 "rounds": part.rounds,
                 "error_rate": part.error_rate if part.graded else None,

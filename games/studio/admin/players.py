@@ -7,8 +7,10 @@ from django.utils.html import format_html
 
 from games.players.erasing import erase_player, runs_a_game
 from games.players.models import Participant
+from games.players.names import random_name
 from games.studio.admin.browsing import BrowsingAdmin, list_link
 from games.studio.admin.scoping import GameFilter, PerGame
+from games.studio.paging import log
 
 
 @admin.register(Participant)
@@ -18,9 +20,26 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
     list_filter = [GameFilter, "excluded"]
     list_select_related = ["game", "player"]
     ordering = ["game_id", "-points"]
-    search_fields = ["player__name"]
+    search_fields = ["player__name", "alias"]
     search_help_text = "Search by name."
-    actions = ["erase"]
+    actions = ["replace_names", "restore_names", "erase"]
+
+    @admin.action(description="Replace selected names on the leaderboards", permissions=["view"])
+    def replace_names(self, request: HttpRequest, rows: QuerySet[Participant]) -> None:
+        """A name belongs to the site, so a designer changes only what their own game shows."""
+        changed = 0
+        for row in rows.filter(player__erased=False):
+            if rows.filter(pk=row.pk, alias="").update(alias=random_name()):
+                log(request.user, row.game, f"Replaced the name of player {row.player_id}.")
+                changed += 1
+        self.message_user(request, f"Names replaced: {changed}. Other games are not affected.")
+
+    @admin.action(description="Restore selected names on the leaderboards", permissions=["view"])
+    def restore_names(self, request: HttpRequest, rows: QuerySet[Participant]) -> None:
+        replaced = rows.exclude(alias="")
+        for row in replaced:
+            log(request.user, row.game, f"Restored the name of player {row.player_id}.")
+        self.message_user(request, f"Names restored: {replaced.update(alias='')}.")
 
     def has_erase_permission(self, request: HttpRequest) -> bool:
         return bool(request.user.is_superuser)  # a player belongs to the site, not to one game
@@ -47,7 +66,8 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
 
     @admin.display(description="player", ordering="player__name")
     def who(self, participant: Participant) -> str:
-        return participant.player.name
+        name, alias = participant.player.name, participant.alias
+        return f"{name} (shown as {alias})" if alias else name
 
     @admin.display(description="rounds", ordering="rounds")
     def played(self, participant: Participant) -> str:
