@@ -83,7 +83,9 @@ def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
 
 
 def answer_in_words(game: Game, card: Card) -> str:
-    return in_words(game.kind, card.label) if card.label else str(PASS_NAMES[card.outcome])
+    if not card.label:
+        return str(PASS_NAMES[card.outcome])
+    return in_words(game.kind, card.label, card.task.candidates)
 
 
 def round_address(round: Round) -> str:

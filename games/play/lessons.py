@@ -20,7 +20,8 @@ def tutorial_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     task, kind, given, problem = tasks[number - 1], game.kind, "", ""
     if "label" in request.GET:
         try:
-            given = in_words(kind, kind.answer(request.GET.getlist("label"), task.candidates))
+            answer = kind.answer(request.GET.getlist("label"), task.candidates)
+            given = in_words(kind, answer, task.candidates)
         except NotAnAnswer as error:
             problem = error.code
     return page(
@@ -35,7 +36,7 @@ def tutorial_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         candidates=task.candidates,
         given=given,
         problem=problem,
-        known=in_words(kind, task.truth),
+        known=in_words(kind, task.truth, task.candidates),
         explanation=task.explanation,
     )
 
@@ -47,10 +48,11 @@ def guide_page(request: HttpRequest, slug: str) -> HttpResponse:
     kind, shown = game.kind, defaultdict(list)
     for task in examples:
         if task.lesson == Task.Lesson.GUIDE:
-            for key in kind.labels_in(task.truth) or [task.truth]:
-                shown[key].append(shown_task(game, task) | {"explanation": task.explanation})
+            names = [game.label_names[key] for key in kind.labels_in(task.truth)]
+            for name in names or [in_words(kind, task.truth, task.candidates)]:
+                shown[name].append(shown_task(game, task) | {"explanation": task.explanation})
     labels = game.labels.all() if kind.fewest_labels else []
-    entries = [(label.name, label.description, shown.pop(label.key, [])) for label in labels]
-    entries += [(in_words(kind, answer), "", tasks) for answer, tasks in shown.items()]
+    entries = [(label.name, label.description, shown.pop(label.name, [])) for label in labels]
+    entries += [(name, "", tasks) for name, tasks in shown.items()]
     has_tutorial = any(task.lesson == Task.Lesson.TUTORIAL for task in examples)
     return page(request, "guide", game=game, entries=entries, has_tutorial=has_tutorial)

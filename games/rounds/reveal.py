@@ -26,7 +26,6 @@ def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, 
     """`name` spells an answer. The default is in the player's language."""
     if round.reveal_due:
         Round.objects.filter(pk=round.pk).update(reveal_due=False)
-    name = name or partial(in_words, round.game.kind)
     played = load(Card, "round_id = %s ORDER BY position", round.pk, related="task")
     cards = [revealed(round, card, name) for card in played]
     verdicts = [card.verdict for card in cards]
@@ -46,8 +45,9 @@ def round_with_reveal_due(game: Game, player_id: int) -> Round | None:
     return last if last and last.reveal_due else None
 
 
-def revealed(round: Round, card: Card, name: Callable[[str], str]) -> Revealed:
+def revealed(round: Round, card: Card, name: Callable[[str], str] | None) -> Revealed:
     task, kind = card.task, round.game.kind
+    name = name or partial(in_words, kind, candidates=task.candidates)
     shown = Revealed(
         shown_task(round.game, task),
         verdict(round, card),

@@ -1,6 +1,6 @@
 """What players may see of a task. Pages get this, and never the task's other columns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -51,7 +51,8 @@ def contents(
 
 
 def shown_task(game: Game, task: Task) -> dict[str, Any]:
-    return shown(game, task.text, task.image.name or "", task.items, task.data, task.status)
+    item = shown(game, task.text, task.image.name or "", task.items, task.data, task.status)
+    return item | {"claim": claim_of(game, task.candidates, task.status)}
 
 
 def is_withdrawn_file(name: str) -> bool:
@@ -63,8 +64,16 @@ def is_withdrawn_file(name: str) -> bool:
     )
 
 
-def in_words(kind: Question, answer: str) -> str:
-    """An answer's name on a player's page. Tables and the API say "(none)"."""
+def claim_of(game: Game, candidates: Sequence[str], status: str) -> str:
+    """A lone candidate, which players judge with Yes or No."""
+    is_shown = game.kind.per_task and status != Status.WITHDRAWN
+    return candidates[0] if is_shown and len(candidates) == 1 else ""
+
+
+def in_words(kind: Question, answer: str, candidates: Sequence[str] = ()) -> str:
+    """An answer's name as its card's button had it. Tables and the API say "(none)"."""
+    if kind.per_task and len(candidates) == 1:
+        return gettext("No") if answer == NONE else gettext("Yes")
     return gettext("none of these") if answer == NONE else kind.name(answer)
 
 
