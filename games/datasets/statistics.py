@@ -10,7 +10,7 @@ from games.catalog.database import snapshot
 from games.catalog.models import Game
 from games.datasets.evaluating import default_agreeing, finished_tasks
 from games.datasets.progress import progress
-from games.datasets.suspects import suspects
+from games.datasets.suspects import missed_controls, suspects
 from games.evaluation.report import Evaluation
 from games.inference.state import Outcome, Status, expert_pool, promoted_pool
 from games.rounds.models import Card, Round
@@ -44,6 +44,7 @@ def game_statistics(game: Game) -> dict[str, Any]:
         "effort": effort(cards, solved.filter(decided=False).count()) | {"excluded": len(excluded)},
         "saving": saving(game, answers),
         "controls": controls(game, rounds),
+        "missed_controls": missed_controls(answers),
         "suspects": suspects(
             rounds, answers, 1 / max(1, len(kind.labels)) if kind.one_of_a_list else 0
         ),

@@ -1,5 +1,6 @@
-"""Players whose answers a designer should look at. Nothing here changes a score."""
+"""Players and controls that a designer should look at. Nothing here changes a score."""
 
+from collections import defaultdict
 from math import sqrt
 from typing import Any
 
@@ -11,6 +12,8 @@ from games.rounds.models import Card, Round
 FEWEST_ANSWERS, FEWEST_FAST_ROUNDS = 10, 3
 DEVIATIONS = 2
 MOST_KEPT = 100
+NEARLY_ALWAYS = 0.9
+FEWEST_SHOWINGS = 5
 
 
 def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) -> dict[str, Any]:
@@ -36,8 +39,47 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
             if is_poor(right, n, bar=(crowd + chance) / 2):
                 players[player]["reasons"].append(kind)
 
+    for player_id, habit in one_label_habits(answers, chance).items():
+        players[player_id]["one_label"] = habit
+        players[player_id]["reasons"].append("one_label")
+
     found = sorted((p for p in players.values() if p["reasons"]), key=lambda p: -p["rounds"])
     return {"count": len(found), "players": found[:MOST_KEPT]}
+
+
+def one_label_habits(answers: QuerySet[Card], chance: float) -> dict[int, dict[str, Any]]:
+    """The players who nearly always give one label, when the others do not.
+
+    Accuracy misses them in a game of two labels, where they are right half of the time.
+    """
+    totals = dict(answers.values_list("player").annotate(Count("pk")))
+    # Each player counts once in what is usual, or a busy one would set the norm themselves.
+    summed_shares: dict[str, float] = defaultdict(float)
+    habits = []
+    for player, label, times in answers.values_list("player", "label").annotate(Count("pk")):
+        summed_shares[label] += times / totals[player]
+        if times >= NEARLY_ALWAYS * totals[player]:
+            habits.append((player, label, times))
+
+    found, others = {}, len(totals) - 1
+    for player, label, times in habits:
+        total = totals[player]
+        usual_share = (summed_shares[label] - times / total) / others if others else chance
+        # They give other labels less than half as often as the other players do.
+        if is_poor(total - times, total, bar=max(0, 1 - usual_share) / 2):
+            found[player] = {"label": label, "times": times, "answers": total}
+    return found
+
+
+def missed_controls(answers: QuerySet[Card]) -> dict[str, Any]:
+    """The controls that most players got wrong, the worst first."""
+    showings = answers.filter(control=True, round__hasty=False, task__status=Status.SOLVED)
+    tallies = showings.values("task", "task__label").annotate(
+        shown=Count("pk"), missed=Count("pk", filter=~Q(label=F("task__label")))
+    )
+    doubtful = tallies.filter(shown__gte=FEWEST_SHOWINGS, shown__lt=2 * F("missed"))
+    found = sorted(doubtful, key=lambda row: (-row["missed"] / row["shown"], -row["shown"]))
+    return {"count": len(found), "controls": found[:MOST_KEPT]}
 
 
 def is_poor(right: int, answers: int, bar: float) -> bool:

@@ -31,6 +31,8 @@ def describe_statistics(game: Game, figures: Figures, crowd: Standstill) -> Figu
         "saving": saving_chart(figures["saving"]),
         "controls": controls_chart(game, figures["controls"]),
         "suspects": still_playing(game, figures["suspects"]["players"]),
+        # A report that was stored by an earlier release has no such list.
+        "missed_controls": still_controls(game, figures.get("missed_controls", {})),
     }
 
 
@@ -219,7 +221,21 @@ def still_playing(game: Game, suspects: list[Figures]) -> list[Figures]:
     """Names are read now, so that a player who was excluded or deleted since leaves the list."""
     players = game.participants.filter(player__in=[row["player"] for row in suspects])
     found = {p.player_id: p for p in players.filter(excluded=False).select_related("player")}
-    rows = [
+    rows: list[Figures] = [
         row | {"participant": found[row["player"]]} for row in suspects if row["player"] in found
     ]
+    for row in rows:
+        if "one_label" in row:
+            row["favourite"] = game.kind.name(row["one_label"]["label"])
     return rows[:MOST_SUSPECTS]
+
+
+def still_controls(game: Game, missed: Figures) -> list[Figures]:
+    """A control that was corrected, withdrawn or reopened since leaves the list."""
+    rows = missed.get("controls", [])
+    tasks = game.tasks.in_bulk([row["task"] for row in rows])
+    return [
+        row | {"task": task, "label": game.kind.name(task.label)}
+        for row in rows
+        if (task := tasks.get(row["task"])) and task.label == row["task__label"]
+    ][:MOST_SUSPECTS]

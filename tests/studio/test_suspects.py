@@ -1,0 +1,55 @@
+import pytest
+from django.urls import reverse
+
+from games.aggregation.deciding import decide
+from games.inference.deciding import Verb
+from games.rounds.models import Card
+from tests.factories import PlayerFactory, make_game
+from tests.playing import key, play_round, right, run_jobs, wrong
+
+pytestmark = pytest.mark.django_db
+
+
+def dashboard(client, game):
+    address = reverse("admin:game_dashboard", args=[game.pk])
+    client.get(address)
+    run_jobs()
+    return client.get(address)
+
+
+def play(game, rounds, choose=right):
+    player = PlayerFactory()
+    for _ in range(rounds):
+        play_round(game, player, choose)
+    return player
+
+
+def test_the_busiest_player_is_named_for_giving_one_of_two_labels(admin_client):
+    game = make_game(tasks=40, controls=10)
+    lazy = play(game, 8, lambda card: key(game, "cat"))
+    play(game, 4)
+    page = dashboard(admin_client, game)
+    assert [row["player"] for row in page.context["suspects"]] == [lazy.pk]
+    answers = Card.objects.filter(player=lazy, repeat=0).count()
+    assert f"Gave “cat” in {answers} of {answers} answers" in page.text
+
+
+def test_nobody_is_named_for_a_label_that_nearly_every_task_has(admin_client):
+    game = make_game(tasks=40, controls=2)
+    game.tasks.filter(truth="").update(text="cat")
+    for _ in range(2):
+        play(game, 8)
+    assert not dashboard(admin_client, game).context["suspects"]
+
+
+def test_a_control_that_most_players_miss_is_named_until_it_is_dealt_with(admin_client):
+    game = make_game(tasks=40, controls=2)
+    control = game.tasks.exclude(truth="").first()
+    play(game, 1)
+    for _ in range(5):
+        play(game, 1, lambda card: wrong(card) if card.task == control else right(card))
+    page = dashboard(admin_client, game)
+    assert [row["task"] for row in page.context["missed_controls"]] == [control]
+    assert "5 of 6 players" in page.text
+    decide(control, Verb.WITHDRAW)
+    assert not dashboard(admin_client, game).context["missed_controls"]
