@@ -89,10 +89,11 @@ def counts(round: Round | Weighing) -> bool:
 
 
 def count_progress(game: Game, moves: Iterable[tuple[str, str]]) -> None:
-    """Keep the game's counts, given some tasks' statuses before and after."""
+    """Keep the game's counts, given tasks' old and new statuses. A withdrawn task is in none."""
     moves = [(before, after) for before, after in moves if before != after]
     for before, after in moves:
         game.tasks_open += (after == Status.OPEN) - (before == Status.OPEN)
         game.tasks_solved += (after == Status.SOLVED) - (before == Status.SOLVED)
+        game.tasks_total -= (after == Status.WITHDRAWN) - (before == Status.WITHDRAWN)
     if moves:
-        update_rows(Game, ["tasks_open", "tasks_solved"], [(game.pk, game)])
+        update_rows(Game, ["tasks_open", "tasks_solved", "tasks_total"], [(game.pk, game)])

@@ -21,7 +21,7 @@ def describe_statistics(game: Game, figures: Figures, crowd: Standstill) -> Figu
     tasks, progress = figures["tasks"], figures["progress"]
     return {
         "figures": figures,
-        "total": sum(tasks.values()) - tasks["withdrawn"],
+        "disputed": game.tasks_total - game.tasks_solved - game.tasks_open,
         "finish": progress["finish"] and date.fromisoformat(progress["finish"]),
         "solved": solved_chart(game, tasks, progress, crowd),
         "shares": shares_chart(figures["labels"], tasks["solved"]),

@@ -1,8 +1,13 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.core.exceptions import ValidationError
+from django.db import connection
 
 from games.aggregation.deciding import decide
 from games.aggregation.jobs import recompute_game
+from games.catalog.models import Game
 from games.inference.deciding import Verb
 from games.rounds.dealing import deal_round
 from tests.factories import PlayerFactory, make_game
@@ -39,3 +44,13 @@ def test_a_decision_cannot_change_an_expert_controls_label():
     control = game.tasks.filter(truth=key(game, "cat")).first()
     with pytest.raises(ValidationError, match="correct it"):
         decide(control, Verb.LABEL, key(game, "dog"))
+
+
+def test_an_upgrade_takes_withdrawn_tasks_out_of_the_total():
+    game = make_game(tasks=4)
+    decide(game.tasks.filter(truth="").first(), Verb.WITHDRAW)
+    Game.objects.update(tasks_total=4)  # As release 0.1.0 stored it.
+    migration = import_module("games.aggregation.migrations.0003_total_without_withdrawn")
+    migration.leave_out_withdrawn_tasks(apps, connection.schema_editor())
+    assert Game.objects.get().tasks_total == 3
+    verify(game)

@@ -3,6 +3,7 @@ import re
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from games.aggregation.jobs import recompute_game
 from games.aggregation.relabelling import why_kept
@@ -154,6 +155,19 @@ def test_a_tutorial_example_is_never_said_to_be_back_in_play(admin_client):
     game.tasks.filter(pk=example.pk).update(lesson="tutorial")
     assert "Deal it again" not in task_page(admin_client, example).text
     assert "is in the tutorial, and is not" in decide(admin_client, example, verb="reopen").text
+
+
+def test_every_page_gives_one_total_straight_after_a_withdrawal(admin_client):
+    play_out(game := make_game())
+    dashboard = reverse("admin:game_dashboard", args=[game.pk])
+    admin_client.get(dashboard)
+    run_jobs()
+    decide(admin_client, game.tasks.filter(truth="").first(), verb="withdraw")
+    decide(admin_client, game.tasks.exclude(truth="").first(), verb="withdraw")
+    exports = reverse("admin:game_exports", args=[game.pk])
+    for address in [dashboard, exports, game.get_absolute_url()]:
+        words = " ".join(strip_tags(admin_client.get(address).text).split())
+        assert "3 of 3" in words, address
 
 
 def test_wilson_intervals_match_the_published_examples():

@@ -65,7 +65,7 @@ def differences(game: Game) -> Iterator[str]:
         yield from compare(f"task {name!r}", {"out": out.get(name, 0)}, {"out": count})
 
     counts = game.tasks.filter(truth="").aggregate(
-        tasks_total=Count("pk"),
+        tasks_total=Count("pk", ~Q(status=Status.WITHDRAWN)),
         tasks_open=Count("pk", Q(status=Status.OPEN)),
         tasks_solved=Count("pk", Q(status=Status.SOLVED)),
     )
