@@ -11,11 +11,11 @@ from django.db.models import Model
 from games.aggregation.garbage import without_full_collections
 from games.aggregation.rebuilding import Difference, Ids, Rebuild
 from games.aggregation.scoring import count_progress, counts, result_of
-from games.aggregation.signals import game_recomputed
+from games.aggregation.signals import controls_requeued, game_recomputed
 from games.catalog.database import batches, locked_game, rows_by_key, snapshot
 from games.catalog.models import Game
 from games.catalog.rows import update_rows
-from games.inference.state import Status, TaskState, Weighing
+from games.inference.state import OPEN_POOL, Status, TaskState, Weighing
 from games.players.knowledge import store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Crowd, Participant
@@ -111,6 +111,8 @@ def store(game: Game, differences: list[Difference]) -> None:
     update_rows(Task, ["seq"], [(pk, SimpleNamespace(seq=seq)) for seq, pk in places])
     game.last_seq += len(joining)
     game.save(update_fields=["last_seq"])
+    if joining and not any(d.rebuilt.pool == OPEN_POOL for d in tasks):
+        controls_requeued.send(Game, game=game, old_last_seq=game.last_seq - len(joining))
 
     task_ids = [d.pk for d in tasks if solution(d.stored) != solution(d.rebuilt)]
     round_ids = [d.pk for d in rounds if counts(d.stored) != counts(d.rebuilt)]

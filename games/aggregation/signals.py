@@ -11,3 +11,6 @@ task_solved = Signal()
 # game, task_ids, round_ids: a recompute or a decision changed what these tasks are solved as, and
 # whether these rounds count. A recompute sends it for each of its steps.
 game_recomputed = Signal()
+
+# game, old_last_seq: controls took new places in line, and no task was reopened.
+controls_requeued = Signal()

@@ -1,8 +1,10 @@
 import pytest
 
+from games.aggregation.deciding import decide
 from games.aggregation.jobs import confirm, propose
 from games.aggregation.recomputing import recompute
 from games.datasets.models import Publication
+from games.inference.deciding import Verb
 from games.players.erasing import erase_player
 from games.players.models import Player
 from games.rounds.dealing import deal_round
@@ -114,3 +116,23 @@ def test_open_tasks_hide_the_bundle_until_it_is_published_again(admin_client, cl
     assert (game.tasks_open, public(client, game)) == (0, None)
     publish(admin_client, write_bundle(game))
     assert public(client, game)
+
+
+def test_a_rule_change_that_reopens_nothing_leaves_the_bundle_up(admin_client, admin_user, client):
+    play_out(game := make_game(controls=6))
+    task = game.tasks.filter(truth="").first()
+    for promotion in ["none", "all"]:
+        game.refresh_from_db()
+        if promotion == "all":
+            publish(admin_client, write_bundle(game))
+        change = propose(game, "rule", game.pk, promotion=promotion)
+        run_jobs()
+        confirm(change, admin_user)
+        run_jobs()
+    assert game.tasks.get(pk=task.pk).seq != task.seq
+    assert public(client, game)
+
+    decide(task, Verb.REOPEN)
+    decide(task, Verb.LABEL, key(game, "cat"))
+    decide(game.tasks.exclude(truth="").first(), Verb.REOPEN)
+    assert not public(client, game)
