@@ -20,7 +20,7 @@ from games.jobs.models import Job
 from games.jobs.outages import is_database_outage
 from games.jobs.queue import enqueue, job, periodic, upkeep
 from games.jobs.repeating import repeating
-from games.jobs.retrying import try_each
+from games.jobs.retrying import describe, try_each
 from games.jobs.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ def write_export(export_id: int) -> None:
         if is_database_outage(error):
             raise  # the job is tried again
         logger.exception("Export %s failed", export_id)
-        fail(unfinished, getattr(error, "strerror", None) or f"{type(error).__name__}: {error}")
+        fail(unfinished, describe(error))
         return
     if not unfinished.update(
         state=Export.State.DONE,

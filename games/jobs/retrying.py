@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from games.jobs.models import Job
-from games.jobs.outages import is_outage
+from games.jobs.outages import is_database_outage, is_outage
 from games.jobs.queue import UPKEEP, Work, subjects_of
 
 logger = logging.getLogger(__name__)
@@ -53,7 +55,14 @@ def giving_up() -> dict[str, Any]:
 
 
 def describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+    """For the pages that say why work stopped. The log has the exception and its traceback."""
+    if is_database_outage(error):
+        return "The database was busy, full or out of reach."
+    if isinstance(error, ValidationError):
+        return " ".join(error.messages)
+    if isinstance(error, OSError) and (cause := error.strerror or str(error)):
+        return f"{capfirst(cause.rstrip('.'))}."
+    return "Something unexpected went wrong. The site's log has the details."
 
 
 def try_each(work: Work, subjects: Iterable[int]) -> None:

@@ -44,7 +44,7 @@ def test_the_sweep_takes_over_from_a_dead_worker_only(work):
     assert work.calls == [7]
 
 
-def test_a_failing_job_is_tried_three_times_and_keeps_its_error(work):
+def test_a_failing_job_is_tried_three_times_and_keeps_its_error(work, caplog):
     work.then = lambda: 1 / 0
     enqueue(work, 7)
     for _ in range(5):
@@ -52,7 +52,8 @@ def test_a_failing_job_is_tried_three_times_and_keeps_its_error(work):
         let_waits_end()
     job = Job.objects.get()
     assert (work.calls, job.state) == ([7, 7, 7], "failed")
-    assert "ZeroDivisionError" in job.error
+    assert job.error == "Something unexpected went wrong. The site's log has the details."
+    assert "ZeroDivisionError" in caplog.text
 
 
 def test_a_mistake_in_sql_is_given_up_and_shows_in_health(work, client):

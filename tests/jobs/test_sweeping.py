@@ -47,7 +47,9 @@ def test_a_round_that_fails_to_close_holds_up_no_other_and_closes_once_it_can(ca
     assert len(errors_in(caplog)) == 1
     page = admin_client.get("/admin/jobs/job/").text
     assert "close_abandoned_round" in page
-    assert "RuntimeError" in page
+    assert "log has the details" in page
+    assert "RuntimeError" not in page
+    assert "RuntimeError" in caplog.text
 
     health = []
     for _ in range(4):
