@@ -10,6 +10,15 @@ from games.studio.paging import PAGES
 
 register = template.Library()
 
+# What the staff are doing, and the tabs for it. A page's `order` places it within its group.
+TAB_GROUPS = {
+    "Prepare": {"Set up", "Settings", "Import", "Settings file", "Team"},
+    "Watch": {"Dashboard", "Tasks", "Rounds", "Players", "History"},
+    "Check": {"Review", "Audit", "Undo"},
+    "Take the results": {"Export", "Publish"},
+}
+GROUP_OF = {tab: group for group, tabs in TAB_GROUPS.items() for tab in tabs}
+
 
 @register.inclusion_tag("studio/tabs.html", takes_context=True)
 def game_tabs(context: Any, game: Game) -> dict[str, Any]:
@@ -30,13 +39,14 @@ def game_tabs(context: Any, game: Game) -> dict[str, Any]:
     for order, tab, view in [(20, "Settings", "change"), (90, "History", "history")]:
         address = reverse(f"admin:catalog_game_{view}", args=[game.pk])
         tabs.append((order, tab, address, Ability.DESIGN))
+    groups: dict[str, list[tuple[str, str, bool]]] = {group: [] for group in TAB_GROUPS}
+    for _, tab, address, needs in sorted(tabs):
+        if needs in can:
+            is_here = request.path.startswith(address.partition("?")[0])
+            groups[GROUP_OF[tab]].append((tab, address, is_here))
     return {
         "game": game,
         "can": can,
         "published_warning": published_warning(game),
-        "tabs": [
-            (tab, address, request.path.startswith(address.partition("?")[0]))
-            for _, tab, address, needs in sorted(tabs)
-            if needs in can
-        ],
+        "groups": {group: links for group, links in groups.items() if links},
     }
