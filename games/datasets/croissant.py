@@ -28,18 +28,15 @@ CONTEXT = {
     "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
     **{term: f"cr:{term}" for term in TERMS.split()},
 }
+NO_LICENCE = "No licence has been granted."
 TYPES = {str: "Text", int: "Integer", float: "Float", bool: "Boolean", datetime: "DateTime"}
 
 
 def croissant(
     publication: Publication, tables: Mapping[str, Table], sums: Mapping[str, str]
 ) -> dict[str, Any]:
-    game, creator = publication.game, publication.creator
-    optional = {
-        "license": publication.licence_url,
-        "citeAs": publication.citation,
-        "creator": creator and {"@type": "sc:Organization", "name": creator},
-    }
+    game = publication.game
+    creator = publication.creator or f"The staff and players of {game.name}"
     return {
         "@context": CONTEXT,
         "@type": "sc:Dataset",
@@ -49,7 +46,10 @@ def croissant(
         "description": game.description or f"Players' answers to: {game.question}",
         "datePublished": today().isoformat(),
         "version": "1.0.0",
-        **{key: value for key, value in optional.items() if value},
+        "url": publication.page_url,
+        "license": publication.licence_url or NO_LICENCE,
+        "creator": {"@type": "sc:Organization", "name": creator},
+        **({"citeAs": publication.citation} if publication.citation else {}),
         "distribution": [
             {
                 "@type": "cr:FileObject",

@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import storages
+from django.core.validators import URLValidator
 from django.db import models
 
 from games.catalog.models import Game
@@ -65,6 +67,13 @@ class Publication(models.Model):
     creator = models.CharField(
         max_length=200, blank=True, help_text="The people or the institution behind the data set."
     )
+    url = models.CharField(
+        "web page",
+        max_length=500,
+        validators=[URLValidator(["http", "https"])],
+        blank=True,
+        help_text="Where people find the data set: the game's page, or one in a repository.",
+    )
     citation = models.TextField(blank=True, help_text="How to cite it: a sentence, or BibTeX.")
     columns = models.JSONField("imported columns", default=list, blank=True)
     media = models.BooleanField(
@@ -95,6 +104,13 @@ class Publication(models.Model):
     @property
     def licence_url(self) -> str:
         return self.licence and f"https://spdx.org/licenses/{self.licence}.html"
+
+    @property
+    def page_url(self) -> str:
+        """Unless a designer gave one, the game's page on the site's first host."""
+        scheme = "https" if settings.SECURE_PROXY_SSL_HEADER else "http"
+        host = settings.ALLOWED_HOSTS[0].lstrip(".").replace("*", "localhost")
+        return self.url or f"{scheme}://{host}{self.game.get_absolute_url()}"
 
 
 class Report(models.Model):

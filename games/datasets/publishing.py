@@ -19,7 +19,7 @@ from games.inference.deciding import Verb
 from games.inference.state import Status
 from games.players.models import Player
 
-CHOICES = ["licence", "creator", "citation", "columns", "media", "all_words"]
+CHOICES = ["licence", "creator", "url", "citation", "columns", "media", "all_words"]
 
 
 def is_finished(game: Game) -> bool:
@@ -44,7 +44,8 @@ def basis_of(publication: Publication) -> str:
         sum(1 + times for times in counted_checks(game).values_list("corrections", flat=True)),
         dump_settings(game),
         credits_of(game),
-        *(getattr(publication, name) for name in CHOICES),
+        # An empty address leaves no mark, so that a bundle of release 0.1.0 stays up to date.
+        *(getattr(publication, name) for name in CHOICES if name != "url" or publication.url),
     ]
     return sha256(repr(marks).encode()).hexdigest()
 
