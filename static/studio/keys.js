@@ -1,13 +1,15 @@
 // A key presses the button or link that names it in data-key. Answers get the digits.
+// Keys work only in a .desk, which shows them.
 const answers = document.querySelectorAll(".answer :is(button[name], label)");
 [...answers].slice(0, 10).forEach((answer, index) => (answer.dataset.key = (index + 1) % 10));
 // Or the letters of a word would press buttons.
-document.querySelector(".answer [data-focus-first]")?.focus();
+document.querySelector(".desk .answer [data-focus-first]")?.focus();
 
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches("input:not([type=checkbox]), textarea, select")) return;
-  const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
+  const key = CSS.escape(event.key.toLowerCase());
+  const control = document.querySelector(`.desk [data-key="${key}"]`);
   if (!control || control.ariaDisabled) return;
   control.click();
   control.control?.focus(); // on a tick box, Enter sends the form

@@ -48,3 +48,21 @@ def test_a_double_press_decides_one_task(page, tab, by):
         press()
     expect(page.locator(".desk")).to_contain_text(counter.format(1))
     assert game.decisions.count() + game.checks.filter(done=True).count() == 2
+
+
+def test_a_tasks_page_takes_no_keys_and_one_click_of_two(page):
+    task = make_game().tasks.filter(truth="").first()
+    page.goto(reverse("admin:tasks_task_change", args=[task.pk]))
+    page.clock.run_for(1000)
+    page.keyboard.press("w")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Reopen").click()
+    # The message that has appeared moves another button under the pointer.
+    page.get_by_role("button", name="cat").click(force=True)
+    page.clock.run_for(1000)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Withdraw").click()
+    assert list(task.decisions.order_by("pk").values_list("verb", flat=True)) == [
+        "reopen",
+        "withdraw",
+    ]
