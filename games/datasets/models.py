@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import storages
-from django.core.validators import URLValidator
+from django.core.validators import RegexValidator
 from django.db import models
 
 from games.catalog.models import Game
@@ -70,7 +70,10 @@ class Publication(models.Model):
     url = models.CharField(
         "web page",
         max_length=500,
-        validators=[URLValidator(["http", "https"])],
+        # Not URLValidator, which refuses the host names of a local network.
+        validators=[
+            RegexValidator(r"^https?://\S+\Z", "Give an address such as https://example.org.")
+        ],
         blank=True,
         help_text="Where people find the data set: the game's page, or one in a repository.",
     )
