@@ -70,7 +70,7 @@ TABLE = {
     r"accounts/^password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$": ALL,
     r"accounts/^confirm-email/(?P<key>[-:\w]+)/$": ALL,
     **under("accounts/", ACCOUNTS, ". reauthenticate/ password/change/ password/set/"),
-    **under("accounts/", ACCOUNTS, "3rdparty/ social/connections/"),
+    **under("accounts/", ACCOUNTS, "3rdparty/ social/connections/ joined/"),
     # These are for the middle of a sign-in, or for features that are off.
     **under("accounts/", NOBODY, "with/<slug:name>/ 3rdparty/login/error/ social/login/error/"),
     **under("accounts/", NOBODY, "3rdparty/signup/ social/signup/"),
@@ -90,6 +90,7 @@ TABLE = {
     **under(STUDIO, DESIGN, "undo/player/<int:participant_id>/ undo/control/<int:task_id>/"),
     **under(STUDIO, DESIGN, "publish/ publish/<int:export_id>/ publish/withdraw/"),
     **under(STUDIO, REVIEW, "review/ review/<int:task_id>/ audit/ audit/<int:check_id>/"),
+    **under(STUDIO, REVIEW, "review/<int:task_id>/take-back/"),
     **under(STUDIO, DOWNLOAD, "exports/ exports/<int:export_id>/"),
     **stock("catalog/game", ANY_TEAM, SUPERUSER, DESIGN, OWN),
     **stock("tasks/task", REVIEWING, NOBODY, REVIEW, NOBODY),
