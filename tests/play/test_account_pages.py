@@ -175,4 +175,4 @@ def test_a_provider_that_fails_is_reported(browser, served, monkeypatch, path, r
         page = context.new_page()
         page.goto("/accounts/login/")
         page.click("text=Continue with Campus")
-        expect(page.locator("h1")).to_have_text("That sign-in did not work")
+        expect(page.locator("h1")).to_have_text("We could not sign you in")

@@ -10,12 +10,14 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
+from games.play.accounts_cache import RedisOrMemoryCache
 from games.play.accounts_forms import SignupForm
 from games.players.models import Player
 from tests.factories import make_game
 from tests.play.test_accounts import PASSWORD, play, playing, sign_up
 from tests.play.test_email import ask_to_change, give_password
 from tests.play.test_sessions import NEW
+from tests.services import redis_server
 
 pytestmark = pytest.mark.django_db(transaction=True)
 SIGN_UP = {"username": "ada", "password1": PASSWORD}
@@ -109,6 +111,17 @@ def test_handing_the_device_over(client, click_twice):
     click_twice(f"{make_game().get_absolute_url()}next-player/", {"player": ada.pk})
     assert Player.objects.exclude(pk=ada.pk).get(device=Player.objects.get(pk=ada.pk).device)
     assert playing(client) != ada
+
+
+def test_processes_share_replies_through_redis(client, settings):
+    form = with_token(client, {"login": "nobody", "password": "a guess"})
+    with redis_server() as url:
+        backend = {"BACKEND": "games.play.accounts_cache.RedisOrMemoryCache", "LOCATION": url}
+        settings.CACHES = settings.CACHES | {"replies": backend}
+        first = post_as(client.cookies, "/accounts/login/", form)
+        RedisOrMemoryCache.memory.clear()
+        # A page that was made again would have another CSRF token.
+        assert post_as(client.cookies, "/accounts/login/", form).text == first.text
 
 
 def test_another_browser_gets_no_copy_of_the_reply(client):
