@@ -1,5 +1,6 @@
 """Users make and revoke their own keys. A superuser can revoke anyone's."""
 
+from http import HTTPStatus
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from games.api.models import Key
 
@@ -20,7 +22,11 @@ class KeyForm(forms.ModelForm):
 @admin.register(Key)
 class KeyAdmin(admin.ModelAdmin):
     list_display = ["name", "user", "made_at", "used_on"]
-    readonly_fields = ["user", "made_at", "used_on"]
+    readonly_fields = ["user", "made_at", "used_on", "secret"]
+
+    @admin.display(description="The key")
+    def secret(self, key: Key) -> str:
+        return "It is shown once, and not stored. If you have no copy, delete it and add another."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Key]:
         keys = Key.objects.order_by("-pk")
@@ -36,8 +42,12 @@ class KeyAdmin(admin.ModelAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
         form = KeyForm(request.POST if request.method == "POST" else None)
-        context = {"title": "New API key", "form": form, "opts": self.opts}
-        if form.is_valid():
-            # In this response alone: a message would be stored in a cookie or the session.
-            _, context["secret"] = Key.issue(user=request.user, **form.cleaned_data)
-        return render(request, "api/new_key.html", self.admin_site.each_context(request) | context)
+        context = self.admin_site.each_context(request)
+        context |= {"title": "New API key", "form": form, "opts": self.opts}
+        if not form.is_valid():
+            return render(request, "api/new_key.html", context)
+        # In this response alone: a message would be stored in a cookie or the session.
+        key, context["secret"] = Key.issue(user=request.user, **form.cleaned_data)
+        response = render(request, "api/new_key.html", context, status=HTTPStatus.CREATED)
+        response["Location"] = reverse("admin:api_key_change", args=[key.pk])  # a reload goes there
+        return response

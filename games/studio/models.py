@@ -14,3 +14,16 @@ class SetupToken(models.Model):
 
     def __str__(self) -> str:
         return "Setup token"
+
+
+class Submission(models.Model):
+    """The latest post from one page of the admin, by which a repeat of it is known."""
+
+    page = models.CharField(max_length=64, unique=True)  # a digest of its CSRF token
+    content = models.CharField(max_length=64)  # a digest of what was posted
+    location = models.TextField(blank=True)  # where it led; empty while it runs
+    status = models.PositiveSmallIntegerField(null=True)
+    sent_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"

@@ -9,6 +9,7 @@ from django.urls import path
 from games.catalog.roles import Ability, games_for
 from games.studio import pages
 from games.studio.paging import PAGES
+from games.studio.repeats import once
 from games.studio.setup import has_admin
 from games.studio.signing_in import LimitedLoginForm
 from games.studio.stale_pages import MergingAdmin
@@ -34,6 +35,9 @@ class StudioSite(admin.AdminSite):
         base = admin_class or admin.ModelAdmin
         merging = type(base.__name__, (MergingAdmin, base), {"__module__": base.__module__})
         super().register(model_or_iterable, merging, **options)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(once(view), cacheable)
 
     def get_urls(self) -> list[Any]:
         for module in iter_modules(pages.__path__, f"{pages.__name__}."):

@@ -15,4 +15,5 @@ def tab(browser, live_server, world):
     """A browser's tab in which the superuser is signed in."""
     with browser.new_context(base_url=live_server.url) as context:
         sign_in(context, live_server.url, world.users["superuser"])
+        context.set_default_timeout(10_000)
         yield context.new_page()
