@@ -13,4 +13,5 @@ urlpatterns = [
     path("", include("games.play.urls")),
 ]
 
+handler404 = "games.play.not_found.not_found"
 handler500 = "gwap.failing.server_error"

@@ -6,6 +6,7 @@ from typing import IO, Any
 
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import exceptions, parsers, serializers
 from rest_framework.renderers import JSONRenderer
@@ -21,6 +22,7 @@ from games.api.access import (
     TokenAuthentication,
 )
 from games.api.errors import TooLarge
+from games.catalog.former_slugs import redirect_to_present_slug
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities, games_for
 from games.players.models import Player
@@ -67,13 +69,25 @@ class Endpoint(APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # a download is no JSON
 
+    def known_games(self) -> QuerySet[Game]:
+        """The games that the caller may know to exist."""
+        return VISIBLE
+
+    def handle_exception(self, error: Exception) -> Any:
+        slug = self.kwargs.get("slug") if isinstance(error, Http404) else None
+        moved = slug and redirect_to_present_slug(self.request, slug, self.known_games())
+        return moved or super().handle_exception(error)
+
 
 class TeamEndpoint(Endpoint):
     authentication_classes = [KeyAuthentication]
 
+    def known_games(self) -> QuerySet[Game]:
+        return games_for(self.request.user, Ability.ENTER)
+
     def game(self, needs: Ability) -> Game:
         user = self.request.user
-        game = get_object_or_404(games_for(user, Ability.ENTER), slug=self.kwargs["slug"])
+        game = get_object_or_404(self.known_games(), slug=self.kwargs["slug"])
         if needs not in abilities(user, game):
             raise exceptions.PermissionDenied(f"Your role in this game does not let you {needs}.")
         return game

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import normalize_newlines
@@ -207,7 +207,18 @@ class Game(models.Model):
             self.changed_at = timezone.now()
             names = [f.name for f in self._meta.fields if f.editable and not f.primary_key]
             options["update_fields"] = [*names, "changed_at"]
-        super().save(**options)
+        if self._state.adding or "slug" in options["update_fields"]:
+            with transaction.atomic():
+                self.remember_former_slug()
+                super().save(**options)
+        else:
+            super().save(**options)
+
+    def remember_former_slug(self) -> None:
+        FormerSlug.objects.filter(slug=self.slug).delete()  # a slug in use leads nowhere else
+        stored = Game.objects.filter(pk=self.pk).exclude(slug=self.slug)
+        if slug := stored.values_list("slug", flat=True).first():
+            self.former_slugs.create(slug=slug)
 
     def get_absolute_url(self) -> str:
         return _address(self.slug)
@@ -281,6 +292,14 @@ class Game(models.Model):
     @property
     def percent_solved(self) -> int:
         return 100 * self.tasks_solved // max(1, self.tasks_total)
+
+
+class FormerSlug(models.Model):
+    game = models.ForeignKey(Game, models.CASCADE, related_name="former_slugs")
+    slug = models.SlugField(unique=True)
+
+    def __str__(self) -> str:
+        return self.slug
 
 
 class Label(models.Model):

@@ -6,11 +6,12 @@ from typing import Any
 from django import forms
 from django.contrib.admin.widgets import AdminFileWidget
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.utils.text import slugify
 
 from games.aggregation.relabelling import RESCORED
 from games.catalog.answerable import check_answerable
-from games.catalog.models import Game
+from games.catalog.models import FormerSlug, Game
 from games.catalog.settings_file import MAX_BYTES, PRESETS, Settings, read_settings
 from games.inference.questions import QUESTIONS
 from games.studio.admin.covers import CoverForm
@@ -106,7 +107,8 @@ class NewGameForm(KindForm, AgreeingForm):
 def free_slug(name: str) -> str:
     stem = slugify(name)[:40].strip("-") or "game"
     slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(slug for slug in slugs if not Game.objects.filter(slug=slug).exists())
+    games = Game.objects.filter(deleted=False)
+    return next(s for s in slugs if not games.filter(Q(slug=s) | Q(former_slugs__slug=s)).exists())
 
 
 class GameForm(KindForm, CoverForm, RefusableForm):
@@ -115,6 +117,13 @@ class GameForm(KindForm, CoverForm, RefusableForm):
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="Imported columns that players see on the card.",
+    )
+    ended_slugs = forms.ModelMultipleChoiceField(
+        FormerSlug.objects.none(),
+        label="End old links",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Links with these earlier slugs lead here. Tick one to make it stop working.",
     )
     rescore = forms.BooleanField(
         label="Score again if labels are added or deleted", required=False, help_text=RESCORED
@@ -129,6 +138,10 @@ class GameForm(KindForm, CoverForm, RefusableForm):
         field.choices = {column: column for column in columns if not game.hides(column)}
         if not field.choices:
             field.help_text += " There is none yet."
+        self.fields["ended_slugs"].queryset = game.former_slugs.all()  # type: ignore[attr-defined]
+
+    def _save_m2m(self) -> None:
+        self.cleaned_data["ended_slugs"].delete()
 
     def _post_clean(self) -> None:
         super()._post_clean()  # type: ignore[misc]

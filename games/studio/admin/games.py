@@ -132,8 +132,9 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
             ]
         kind = ["kind_name", *(obj.kind.settings if has_tasks(obj) else KIND_FIELDS)]
         rounds = ["round_size", "controls_per_round", "round_seconds"]
+        slugs = ["slug", "ended_slugs"] if obj.former_slugs.exists() else ["slug"]
         general = [
-            (None, {"fields": ["name", "slug", "question", *kind, "description", "state"]}),
+            (None, {"fields": ["name", *slugs, "question", *kind, "description", "state"]}),
             ("Cards", {"fields": ["shown_columns", "show_place", "tile_url", "tile_credit"]}),
             ("Looks", {"fields": ["accent", "cover"]}),
             ("Players", {"fields": ["listed", "sign_in_required", "show_leaderboards", "consent"]}),
