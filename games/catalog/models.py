@@ -226,8 +226,22 @@ class Game(models.Model):
     def clean(self) -> None:
         if problems := self.rule.problems():
             raise ValidationError(problems)
+        self.clean_unused_settings()
         self.clean_shown_columns()
         self.keep_consent_wording()
+
+    def clean_unused_settings(self) -> None:
+        """The other rule's settings must work too: the evaluation reads delta under any rule.
+
+        Forms hide those fields, so the problem is shown at the choice of rule.
+        """
+        for rule_name in RULES.keys() - {self.rule_name}:
+            unused = set(_settings_of(rule_name)) - set(_settings_of(self.rule_name))
+            for name, (works, reason) in self.rule_named(rule_name).checks().items():
+                if name in unused and not works:
+                    problem = f"The {rule_name} rule's {name} is kept, so it must be valid too."
+                    advice = f"Choose “{rule_name}” to correct it."
+                    raise ValidationError({"rule_name": f"{problem} {reason} {advice}"})
 
     def keep_consent_wording(self) -> None:
         """Players agree to an exact text, so other line ends or outer blanks must not alter it."""
@@ -266,9 +280,12 @@ class Game(models.Model):
 
     @property
     def rule(self) -> Rule:
-        chosen = {name: getattr(self, name) for name in _settings_of(self.rule_name)}
+        return self.rule_named(self.rule_name)
+
+    def rule_named(self, rule_name: str) -> Rule:
+        chosen = {name: getattr(self, name) for name in _settings_of(rule_name)}
         kind = self.kind
-        return RULES[self.rule_name](labels=tuple(kind.strata), question=kind, **chosen)
+        return RULES[rule_name](labels=tuple(kind.strata), question=kind, **chosen)
 
     @property
     def kind(self) -> Question:
