@@ -1,5 +1,6 @@
 """The steps from a new game to an open one."""
 
+from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -12,12 +13,24 @@ from games.studio.estimating import estimate
 from games.studio.pages.preview import was_previewed
 from games.studio.pages.sharing import is_local, play_link
 from games.studio.paging import game_page, log, render_page
+from games.studio.tutorial import move_before
 from games.studio.wording import describe_rule
+from games.tasks.models import Task
 from games.tasks.opening import obstacles, open_game
+from games.tasks.showing import lessons
+
+
+class Move(forms.Form):
+    """Names both examples, so that it means the same from a page that was left open."""
+
+    example = forms.IntegerField()
+    before = forms.IntegerField()
 
 
 @game_page("setup/", Ability.DESIGN, tab="Set up", order=10)
 def set_up(request: HttpRequest, game: Game) -> HttpResponse:
+    if "example" in request.POST:
+        return move_example(request, game)
     if request.method == "POST":
         try:
             open_game(game)
@@ -38,6 +51,7 @@ def set_up(request: HttpRequest, game: Game) -> HttpResponse:
         controls=controls,
         lacking=[label.name for label in stock if not label.controls],
         rounds_covered=controls // max(1, game.controls_per_round),
+        examples=examples_of(game),
         previewed=was_previewed(request, game),
         meaning=describe_rule(game),
         estimate=estimate(game.rule, game.tasks_total if game.tasks_open else 0, controls),
@@ -46,3 +60,19 @@ def set_up(request: HttpRequest, game: Game) -> HttpResponse:
         link=link,
         is_local=is_local(link),
     )
+
+
+def examples_of(game: Game) -> list[tuple[Task, str, Task | None]]:
+    """Each example of the tutorial, with its answer and the example before it."""
+    tasks, kind = list(lessons(game, Task.Lesson.TUTORIAL)), game.kind
+    pairs = zip(tasks, [None, *tasks], strict=False)
+    return [(task, kind.name(task.truth), previous) for task, previous in pairs]
+
+
+def move_example(request: HttpRequest, game: Game) -> HttpResponse:
+    form = Move(request.POST)
+    if form.is_valid() and move_before(game, *form.cleaned_data.values()):
+        log(request.user, game, "Reordered the tutorial.")
+    else:
+        messages.warning(request, "The tutorial's examples have changed, so nothing was moved.")
+    return redirect(f"{request.path}#tutorial")

@@ -14,6 +14,7 @@ from games.studio.import_forms import ChoicesForm, UploadForm
 from games.studio.paging import game_page, log, render_page
 from games.tasks.jobs import advance, jobs_of, receive_upload
 from games.tasks.models import Upload
+from games.tasks.opening import obstacles
 
 
 @game_page("imports/", Ability.DESIGN, tab="Import", order=30)
@@ -57,6 +58,8 @@ def upload(request: HttpRequest, game: Game, upload_id: int) -> HttpResponse:
     job = jobs_of(sent).exclude(error="").last() if sent.is_busy else None
     failed = job and job.state == Job.State.FAILED
     context = {"upload": sent, "report": sent.report, "form": form, "job": job, "failed": failed}
+    if sent.state == Upload.State.DONE:
+        context["obstacles"] = obstacles(game)
     return render_page(request, game, "upload", title=f"Import {sent}", **context)
 
 

@@ -26,7 +26,8 @@ def was_previewed(request: HttpRequest, game: Game) -> bool:
 
 def draw(game: Game, rng: Random) -> list[int]:
     def some(count: int, *pools: str) -> list[int]:
-        ids = list(game.tasks.filter(pool__in=pools).values_list("pk", flat=True)[:MOST_IN_PLAY])
+        dealt = game.tasks.filter(pool__in=pools, lesson="")
+        ids = list(dealt.values_list("pk", flat=True)[:MOST_IN_PLAY])
         return rng.sample(sorted(ids), min(count, len(ids)))
 
     hand = some(game.controls_per_round, *map(expert_pool, game.kind.strata))

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from games.catalog.database import locked_game
 from games.catalog.models import Game, Membership
@@ -47,7 +48,8 @@ def team(request: HttpRequest, game: Game) -> HttpResponse:
         else:
             done = f"“{user}” is now {role}." if role else f"“{user}” has left the team."
             log(request.user, game, done)
-            messages.success(request, done)
+            link = request.build_absolute_uri(reverse("admin:catalog_game_changelist"))
+            messages.success(request, f"{done} Send them this link: {link}" if role else done)
             still_owner = Ability.OWN in abilities(request.user, game)
             return redirect(request.path if still_owner else "/")
     members = game.memberships.select_related("user").order_by("user__username")
