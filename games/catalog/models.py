@@ -214,14 +214,14 @@ class Game(models.Model):
         else:
             super().save(**options)
 
+    def get_absolute_url(self) -> str:
+        return _address(self.slug)
+
     def remember_former_slug(self) -> None:
         FormerSlug.objects.filter(slug=self.slug).delete()  # a slug in use leads nowhere else
         stored = Game.objects.filter(pk=self.pk).exclude(slug=self.slug)
         if slug := stored.values_list("slug", flat=True).first():
             self.former_slugs.create(slug=slug)
-
-    def get_absolute_url(self) -> str:
-        return _address(self.slug)
 
     def clean(self) -> None:
         if problems := self.rule.problems():

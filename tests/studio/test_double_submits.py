@@ -10,15 +10,18 @@ import pytest
 from django.apps import apps
 from django.conf import settings
 from django.contrib import admin
+from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import RequestFactory
+from django.test import Client, RequestFactory
 
-from games.aggregation.jobs import propose
+from games.aggregation.jobs import propose, recompute_game
 from games.api.models import Key
 from games.audits.models import Check
 from games.catalog.models import Game
 from games.datasets.publishing import publish
+from games.datasets.reporting import latest_report
 from games.jobs.models import Job
+from games.jobs.queue import enqueue
 from games.studio import repeats
 from games.studio.models import Submission
 from games.tasks.jobs import receive_upload
@@ -32,10 +35,12 @@ TABLE = b"id,text\n1,one\n"
 STUDIO = "/admin/games/{game}/"
 # Posts as the button would, past the page's own guard, and gives each reply's status and address.
 POST = """(button, times) => Promise.all(Array.from({length: times}, async () => {
-    const address = new URL(button.getAttribute("formaction") ?? button.form.getAttribute("action") ?? "", location);
-    const reply = await fetch(address, {method: "POST", body: new FormData(button.form, button)});
+    const data = new FormData(button.form, button);
+    const body = button.form.enctype.startsWith("multipart") ? data : new URLSearchParams(data);
+    const address = button.getAttribute("formaction") ?? button.form.getAttribute("action") ?? "";
+    const reply = await fetch(address, {method: "POST", body});
     return [reply.status, reply.url];
-}))"""  # noqa: E501
+}))"""
 
 
 class Form(NamedTuple):
@@ -43,7 +48,10 @@ class Form(NamedTuple):
     address: str
     button: str
     typed: dict[str, str | bytes] = {}
-    prepare: Callable = lambda world: None
+    prepare: Callable | None = None
+    clicks: tuple[str, ...] = ()  # that lead from the address to the form
+    as_guest: bool = False
+    stores: bool = True  # False if it changes only a cookie or the session
 
 
 def add_tasks(world):
@@ -70,21 +78,63 @@ def preview_change(world):
 
 
 def bundle(world):
-    from games.datasets.models import Publication
-
-    Publication.objects.create(game=world.game, licence="CC0-1.0")
     return write_bundle(world.game)
 
 
-def fail_a_job(world):
-    Job.objects.update(state=Job.State.FAILED)
+def report(world):
+    latest_report(world.game, "statistics")
+    run_jobs()
+
+
+def allow_mail(world):
+    world.settings.EMAIL_URL = "smtp://mail.invalid"  # tests keep mail in memory
+
+
+def miss_in_audit(world):
+    check = world.rows["check"]
+    [other] = set(world.game.label_names) - {check.task.label}
+    post_as_admin(world, f"audit/{check.pk}/", {"label": other})
+
+
+def end_early(world):
+    play_a_little(world)
+    world.tab.goto(f"/admin/games/{world.game.pk}/end/")
+    with world.tab.expect_navigation():
+        world.tab.click("button:text('Accept the leading')")
+    run_jobs()
+
+
+def choose_to_erase(world):
+    world.tab.goto("/admin/players/participant/")
+    world.tab.check("#action-toggle")
+    world.tab.select_option("[name=action]", "erase")
+    world.tab.click("[name=index]")
+
+
+def post_as_admin(world, route, data):
+    client = Client()
+    client.force_login(world.users["superuser"])
+    client.post(STUDIO.format(game=world.game.pk) + route, data)
+
+
+def add_example(world):
+    examples = world.game.tasks.exclude(truth="").values_list("pk", flat=True)[:2]
+    world.game.tasks.filter(pk__in=list(examples)).update(lesson="tutorial")
+    add_tasks(world)
+
+
+def ask_for_consent(world):
+    add_tasks(world)
+    Game.objects.update(consent="May we?")
 
 
 def fail_a_recompute(world):
-    from games.aggregation.jobs import recompute_game
-    from games.jobs.queue import enqueue
-
     enqueue(recompute_game, world.game.pk)
+    Job.objects.update(state=Job.State.FAILED, error="It failed.")
+
+
+def fail_a_preview(world):
+    world.rows["proposal"] = propose(world.game, "rule", world.game.pk, alpha=2.0)
     Job.objects.update(state=Job.State.FAILED, error="It failed.")
 
 
@@ -92,12 +142,18 @@ def update_games(**values):
     return lambda world: Game.objects.update(**values)
 
 
-def studio(template, route, button, typed=None, prepare=Form._field_defaults["prepare"]):
-    return Form(f"studio/{template}.html", STUDIO + route, button, typed or {}, prepare)
+def studio(template, route, *rest, **options):
+    return Form(f"studio/{template}.html", STUDIO + route, *rest, **options)
+
+
+def guest(template, address, *rest, **options):
+    return Form(f"{template}.html", address, *rest, as_guest=True, **options)
 
 
 SAVE, SURE = "[name=_save]", "#content [type=submit]"
-PASSWORDS = {"password1": "a long test password", "password2": "a long test password"}
+GAME, PLAY, MAIN = "/games/{slug}/", "[name=play]", "main form button"
+SECRET = "a long test password"
+PASSWORDS = {"password1": SECRET, "password2": SECRET}
 FORMS = [
     Form("game", "/admin/catalog/game/add/", SAVE, {"name": "Birds"}),
     Form("game", "/admin/catalog/game/{game}/change/", SAVE, {"name": "Birds"}),
@@ -107,7 +163,6 @@ FORMS = [
     Form("user", "/admin/auth/user/add/", SAVE, {"username": "newcomer", **PASSWORDS}),
     Form("group", "/admin/auth/group/add/", SAVE, {"name": "Helpers"}),
     Form("key", "/admin/api/key/{key}/delete/", SURE),
-    Form("job", "/admin/jobs/job/{job}/delete/", SURE),
     Form("emailaddress", "/admin/account/emailaddress/{emailaddress}/delete/", SURE),
     Form("socialaccount", "/admin/socialaccount/socialaccount/{socialaccount}/delete/", SURE),
     Form("socialtoken", "/admin/socialaccount/socialtoken/{socialtoken}/delete/", SURE),
@@ -129,6 +184,8 @@ FORMS = [
     studio("undo_rule", "undo/rule/", "text=See what would change", {"alpha": "2"}),
     studio("undo_player", "undo/player/{participant}/", "[name=exclude]"),
     studio("undo_control", "undo/control/{task}/", "[name=label]:has-text('dog')"),
+    studio("undo_control", "undo/control/{task}/?answer={dog}", "text=See what “dog”"),
+    studio("undo_proposal", "undo/{proposal}/", "text=Preview again", prepare=fail_a_preview),
     studio("undo_proposal", "undo/{proposal}/", "[name=confirm]", prepare=preview_change),
     studio(
         "first_release",
@@ -137,13 +194,54 @@ FORMS = [
         prepare=update_games(first_release_rounds=1),
     ),
     studio("end", "end/", "button:text('Accept the leading')", prepare=play_a_little),
-    studio("report", "dashboard/", ".as-of button", prepare=fail_a_job),
+    studio("report", "dashboard/", ".as-of button", prepare=report),
     studio(
         "audit", "audit/", "button:has-text('Draw')", {}, lambda w: Check.objects.all().delete()
     ),
     studio("audit_check", "audit/", "[name=unsure]"),
     Form("studio/decide.html", "/admin/tasks/task/{task}/change/", "[value=withdraw]"),
+    Form(
+        "studio/take_back.html",
+        "/admin/tasks/task/{task}/change/",
+        "[action*=back] button",
+        clicks=("[value=withdraw]",),
+    ),
+    studio("audit", "audit/", "button:has-text('expert')", prepare=miss_in_audit),
+    studio("audit_check", "audit/", "[name=cancel]"),
+    studio("end", "end/", "[name=take_back]", prepare=end_early),
+    studio("checklist", "setup/", "text=Move up", prepare=add_example),
+    Form("studio/erase.html", "", "[name=sure]", prepare=choose_to_erase),
+    guest("base", "/", "[name=language][value=it]", stores=False),
+    guest("play/start", GAME, PLAY, prepare=add_tasks),
+    guest("play/consent", GAME, "form.prose button", prepare=ask_for_consent, clicks=(PLAY,)),
+    guest("play/tutorial", GAME + "tutorial/1/", ".passes button", prepare=add_example),
+    guest("play/card", GAME, "[name=label]", prepare=add_tasks, clicks=(PLAY,)),
+    guest("account/signup", "/accounts/signup/", MAIN, {"username": "ada", "password1": SECRET}),
+    guest("account/login", "/accounts/login/", MAIN, {"login": "player", "password": "x"}),
+    guest(
+        "account/password_reset",
+        "/accounts/password/reset/",
+        MAIN,
+        {"email": "player@example.org"},
+        allow_mail,
+        stores=False,
+    ),
+    Form("account/logout.html", "/accounts/logout/", MAIN, stores=False),
 ]
+# These need a provider, a mailed link, a guest's history or an empty site, and are not sent here.
+# tests/play/test_double_clicks.py sends those of accounts twice, without a browser.
+NOT_SENT = Counter(
+    {
+        "account/email_change.html": 2,
+        "account/next_player.html": 1,
+        "account/password_reset_from_key.html": 1,
+        "play/identity.html": 1,
+        "play/privacy.html": 2,
+        "socialaccount/signup.html": 1,
+        "socialaccount/snippets/provider_list.html": 1,
+        "studio/setup.html": 1,
+    }
+)
 
 
 def test_every_form_is_in_a_table(world):
@@ -163,7 +261,7 @@ def test_every_form_is_in_a_table(world):
     )
     listed = Counter(form.source for form in FORMS)
     assert stock <= set(listed)
-    assert not found - listed
+    assert dict(found - listed - NOT_SENT) == {}
 
 
 def stored():
@@ -174,8 +272,18 @@ def stored():
 
 
 def open_form(tab, world, form):
-    form.prepare(world)
-    tab.goto(form.address.format(**{name: row.pk for name, row in world.rows.items()}))
+    world.tab = tab
+    if form.as_guest:
+        tab.context.clear_cookies()
+    if form.prepare:
+        form.prepare(world)
+    if form.address:
+        ids = {name: row.pk for name, row in world.rows.items()}
+        ids["dog"] = world.game.labels.get(name="dog").key
+        tab.goto(form.address.format(slug=world.game.slug, **ids))
+    for button in form.clicks:
+        with tab.expect_response(lambda reply: reply.request.method == "POST"):
+            tab.click(button)
     for name, value in form.typed.items():
         if isinstance(value, bytes):
             tab.set_input_files(f"#id_{name}", {"name": "a.csv", "mimeType": "", "buffer": value})
@@ -189,15 +297,19 @@ def name_of(form):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=name_of)
-def test_a_form_sent_again_changes_nothing_more(tab, world, form):
-    button, before = open_form(tab, world, form), stored()
+def test_a_form_sent_again_changes_nothing_more(tab, world, form, settings):
+    world.settings = settings
+    button = open_form(tab, world, form)
+    button.wait_for(state="attached")
+    before = stored()
     [(status, address)] = button.evaluate(POST, 1)
     assert status < 400
     after_one = stored()
-    assert after_one != before
+    assert after_one != before or not form.stores
     [again] = button.evaluate(POST, 1)
     assert stored() == after_one
     assert again == [200, address] or status == 201
+    assert len(mail.outbox) <= 1
 
 
 @pytest.mark.parametrize(

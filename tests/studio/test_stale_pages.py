@@ -42,7 +42,7 @@ EDITING = {"publishing", "undo_rule", "team", "settings_file"}
 ACTING = {"checklist", "exports", "imports", "erase", "setup", "first_release", "report", "end"}
 ACTING |= {"undo", "undo_control", "undo_player", "undo_proposal", "labelling"}
 # These compare what they showed in their own way: see the tests of imports and of review.
-GUARDED = {"upload", "decide", "audit", "audit_check"}
+GUARDED = {"upload", "decide", "take_back", "audit", "audit_check"}
 
 
 def test_every_edit_form_is_in_the_table(world):

@@ -1,5 +1,7 @@
 """Release 0.1.0 checked only the chosen rule's settings. The other's become defaults if broken."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
@@ -14,7 +16,7 @@ WORKING = {
 }
 
 
-def mend(apps, schema_editor):
+def mend(apps: Any, schema_editor: Any) -> None:
     Game = apps.get_model("catalog", "Game")
     for chosen_rule, unused in WORKING.items():
         for name, works in unused.items():
