@@ -19,7 +19,7 @@ from games.rewards.careers import attendance
 from games.rewards.leaderboards import standings
 from games.rewards.spans import spans
 from games.rounds.models import Card, Round
-from games.tasks.showing import VISIBLE, in_words, shown
+from games.tasks.showing import VISIBLE, claim_of, in_words, shown
 
 BOARD_NAMES = {
     "all": _("All time"),
@@ -88,6 +88,7 @@ class Played(NamedTuple):
     given: str
     known: str  # only if the task is solved
     points: int
+    disputed: bool
 
 
 def history(parts: list[Participant], page: int) -> tuple[list[dict[str, Any]], bool]:
@@ -104,14 +105,15 @@ def history(parts: list[Participant], page: int) -> tuple[list[dict[str, Any]], 
     hands = defaultdict(list)
     cards = Card.objects.filter(round__in=rounds).order_by("position")
     seen = ("task__text", "task__image", "task__items", "task__data", "task__status")
-    for pk, status, known, given, points, *columns in cards.values_list(
-        "round", "task__status", "task__label", "label", "points", *seen
+    for pk, status, known, given, points, candidates, *columns in cards.values_list(
+        "round", "task__status", "task__label", "label", "points", "task__candidates", *seen
     ):
         game = games[rounds[pk].game_id]
         kind = game.kind
-        known = in_words(kind, known) if status == Status.SOLVED else ""
-        item = shown(game, *columns)
-        hands[pk].append(Played(item, given and in_words(kind, given), known, points))
+        known = in_words(kind, known, candidates) if status == Status.SOLVED else ""
+        item = shown(game, *columns) | {"claim": claim_of(game, candidates, status)}
+        given = given and in_words(kind, given, candidates)
+        hands[pk].append(Played(item, given, known, points, status == Status.DISPUTED))
     return [
         {
             "round": round,

@@ -73,3 +73,9 @@ def test_a_disputed_task_is_captioned_and_its_game_is_not_called_finished(client
     for page in read(client, game), client.get("/").text:
         assert "0 of 1 solved" in page
         assert "finished" not in page.lower()
+
+
+def test_the_profile_shows_a_judged_link_too(client, links):
+    play(client, links, lambda card: LINK)
+    profile = " ".join(strip_tags(client.get("/profile/").text).split())
+    assert f"{LINK} Yes The answer is “No”" in profile

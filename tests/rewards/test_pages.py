@@ -57,7 +57,7 @@ def test_the_profile_tells_nothing_of_open_rounds_or_unsolved_tasks(client, play
     page = client.get("/profile/").text
     assert all(f">{card.task.text}<" in page for card in cards_of(closed))
     assert not any(f">{card.task.text}<" in page for card in cards_of(still_open))
-    assert (page.count("It is "), page.count("Not solved yet")) == (2, 4)
+    assert [page.count(words) for words in ("It is ", "Not solved yet", "Set aside")] == [2, 3, 1]
 
 
 def test_the_profile_pages_through_every_round(client, player):
