@@ -47,8 +47,8 @@ def audit_check(request: HttpRequest, game: Game, check_id: int) -> HttpResponse
         check = get_object_or_404(game.checks, pk=check_id)
         said = check.label and game.kind.name(check.label)
         return audit_page(request, game, "audit_check", check=check, said=said)
-    if posted := game.checks.filter(pk=check_id).first():
-        take_answer(request, game, posted)
+    if Check.objects.filter(pk=check_id).exists():
+        take_answer(request, game, get_object_or_404(game.checks, pk=check_id))
     else:
         messages.error(request, "That draw was cancelled, so your answer was not stored.")
     return redirect("admin:game_audit", game.pk)
