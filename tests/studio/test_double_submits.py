@@ -1,15 +1,18 @@
 """Every form of the site, sent twice from a browser. A new form needs a row in a table."""
 # ruff: noqa: F811
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from allauth.account.models import EmailAddress
 from django.apps import apps
 from django.conf import settings
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client, RequestFactory
@@ -27,7 +30,7 @@ from games.studio.models import Submission
 from games.tasks.jobs import receive_upload
 from tests.datasets.games import write_bundle
 from tests.factories import PlayerFactory, fill
-from tests.playing import play_round, run_jobs
+from tests.playing import answer, play_round, run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401
 
@@ -88,6 +91,8 @@ def report(world):
 
 def allow_mail(world):
     world.settings.EMAIL_URL = "smtp://mail.invalid"  # tests keep mail in memory
+    EmailAddress.objects.update(verified=True, primary=True)
+    User.objects.filter(username="player").update(email="player@example.org")
 
 
 def miss_in_audit(world):
@@ -109,6 +114,44 @@ def choose_to_erase(world):
     world.tab.check("#action-toggle")
     world.tab.select_option("[name=action]", "erase")
     world.tab.click("[name=index]")
+
+
+def finish_a_round(world):
+    tab = world.tab
+    add_tasks(world)
+    tab.goto(world.game.get_absolute_url())
+    tab.click(PLAY)
+    tab.wait_for_selector("[name=label]")
+    round = world.game.rounds.latest("pk")
+    answer(round)
+    tab.goto(f"{world.game.get_absolute_url()}rounds/{round.pk}/")
+
+
+def give_up_points(world):
+    finish_a_round(world)
+    world.tab.click("text=Next player")
+    world.tab.check("[name=sure]")
+
+
+def be_sure_to_erase(world):
+    finish_a_round(world)
+    world.tab.goto("/privacy/")
+    world.tab.check("[name=sure]")
+
+
+def follow_reset_link(world):
+    allow_mail(world)
+    Client().post("/accounts/password/reset/", {"email": "player@example.org"})
+    world.tab.goto(re.search(r"/accounts/\S+", mail.outbox.pop().body)[0])
+
+
+def open_address_page(world):
+    allow_mail(world)
+    User.objects.filter(is_superuser=True).update(email="root@example.org")
+    world.tab.goto("/accounts/email/")
+    world.tab.fill("[name=password]", "x")
+    with world.tab.expect_navigation():
+        world.tab.click(MAIN)
 
 
 def post_as_admin(world, route, data):
@@ -227,21 +270,29 @@ FORMS = [
         stores=False,
     ),
     Form("account/logout.html", "/accounts/logout/", MAIN, stores=False),
+    guest("play/identity", "", "text=Next player", prepare=finish_a_round, stores=False),
+    guest("account/next_player", "", MAIN, prepare=give_up_points),
+    guest("play/privacy", "/privacy/", "text=Save", {"credit": "Ada"}, finish_a_round),
+    guest("play/privacy", "", "text=Erase me", prepare=be_sure_to_erase),
+    guest("account/password_reset_from_key", "", MAIN, PASSWORDS, follow_reset_link),
+    Form(
+        "account/email_change.html",
+        "",
+        "text=Confirm this address",
+        prepare=open_address_page,
+        stores=False,
+    ),
+    Form(
+        "account/email_change.html",
+        "",
+        "[name=action_add]",
+        {"email": "new@example.org"},
+        open_address_page,
+    ),
 ]
-# These need a provider, a mailed link, a guest's history or an empty site, and are not sent here.
-# tests/play/test_double_clicks.py sends those of accounts twice, without a browser.
-NOT_SENT = Counter(
-    {
-        "account/email_change.html": 2,
-        "account/next_player.html": 1,
-        "account/password_reset_from_key.html": 1,
-        "play/identity.html": 1,
-        "play/privacy.html": 2,
-        "socialaccount/signup.html": 1,
-        "socialaccount/snippets/provider_list.html": 1,
-        "studio/setup.html": 1,
-    }
-)
+# These need a provider of sign-ins, and no test sends them twice.
+NOT_SENT = Counter(["socialaccount/signup.html", "socialaccount/snippets/provider_list.html"])
+NOT_SENT["studio/setup.html"] = 1  # It needs a site with no admin.
 
 
 def test_every_form_is_in_a_table(world):
