@@ -72,13 +72,19 @@ def test_every_item_fits_one_card_and_no_request_leaves_the_site(page, game_of):
     assert "http" not in start(page, game_of(ALL, show_place=True))
     for number in range(1, 7):
         expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 6")
-        expect(page.locator(".pin")).to_be_visible()
+        expect(page.locator(".coordinates")).to_have_text("45.46420, 9.19000")
         expect(page.locator(".facts dd")).to_have_text(PLACE["name"])
-        for part in (".lens", ".item video", ".place"):
+        for part in (".lens", ".item video"):
             assert page.locator(part).bounding_box()["height"] >= 120
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         page.get_by_role("button", name="cat").click()
     expect(page.locator(".reveal li")).to_have_count(6)
+    assert (page.errors, page.elsewhere) == ([], [])
+
+
+def test_a_place_with_no_picture_and_no_tiles_is_a_pin_on_a_grid(page, game_of):
+    start(page, game_of(PLACE))
+    expect(page.locator(".pin")).to_be_visible()
     assert (page.errors, page.elsewhere) == ([], [])
 
 

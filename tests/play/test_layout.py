@@ -1,0 +1,158 @@
+"""Every kind of card on small, lying and large screens. Screenshots go to pytest's tmp_path."""
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from games.tasks.adding import add_tasks
+from games.tasks.images import store_image
+from games.tasks.models import Task
+from tests.factories import GameFactory
+from tests.tasks.recordings import record
+
+SCREENS = [(320, 568), (390, 664), (667, 330), (1280, 800)]
+COVERS = [
+    "artificial surface",
+    "agricultural area",
+    "forest or semi-natural area",
+    "wetland",
+    "sea",
+]
+BIRDS = [
+    f"{bird} {n}"
+    for n in range(7)
+    for bird in ["owl", "woodpecker", "tit", "jay", "heron", "kite", "rook"]
+]
+PLACE = {"place": {"lat": 45.46, "lon": 9.19}}
+STORY = "The committee met at noon and could not agree on the bridge. " * 14
+PICTURE = {"image": True}
+
+# The game's settings, and its tasks' fields.
+CARDS = {
+    "picture": ({"labels": ["Circumhorizontal", "Noctilucent clouds", "aurora"]}, PICTURE),
+    "land-cover": ({"labels": COVERS, "show_place": True}, PICTURE | {"items": PLACE}),
+    "tiles": (
+        {"labels": COVERS, "show_place": True, "tile_url": "https://tiles.example/{z}/{x}/{y}.png"},
+        PICTURE | {"items": PLACE},
+    ),
+    "place": ({}, {"items": PLACE}),
+    "text": ({"labels": BIRDS[:20]}, {"text": STORY}),
+    "columns": (
+        {"shown_columns": ["title", "story"]},
+        {"data": {"title": "Bridge", "story": STORY}},
+    ),
+    "ticks": ({"kind_name": "several", "labels": BIRDS}, PICTURE),
+    "word": ({"kind_name": "open", "labels": []}, PICTURE),
+    "link": (
+        {"kind_name": "candidates", "labels": []},
+        {"text": "Prado", "candidates": COVERS[:1]},
+    ),
+    "links": ({"kind_name": "candidates", "labels": []}, {"text": STORY, "candidates": COVERS}),
+    "audio": ({}, {"items": {"audio": "a" * 32 + ".mp3"}}),
+    "video": ({}, {"items": {"video": "a" * 32 + ".webm"}}),
+}
+BROKEN_WORDS = """(selector) => [...document.querySelectorAll(selector)].flatMap((element) =>
+    [...element.childNodes].filter((node) => node.data).flatMap((node) =>
+        [...node.data.matchAll(/\\w+/g)].filter((word) => {
+            const range = new Range();
+            range.setStart(node, word.index);
+            range.setEnd(node, word.index + word[0].length);
+            return range.getClientRects().length > 1;
+        }).map(String)))"""
+
+
+@pytest.fixture
+def page(browser, live_server, transactional_db):
+    with browser.new_page(
+        base_url=live_server.url, reduced_motion="reduce", has_touch=True
+    ) as page:
+        page.route("https://tiles.example/**", lambda route: route.abort())
+        yield page
+
+
+@pytest.fixture
+def open_game(page, settings):
+    def open_game(name):
+        options, fields = CARDS[name]
+        if "image" in fields:
+            fields = fields | {"image": store_image(Image.radial_gradient("L").convert("RGB"))}
+        for file in (v for v in fields.get("items", {}).values() if isinstance(v, str)):
+            settings.MEDIA_ROOT.mkdir()
+            record(settings.MEDIA_ROOT / file)
+        question = "What is the main thing that you see here?"
+        game = GameFactory(question=question, controls_per_round=0, **options)
+        add_tasks(game, [Task(name=str(number), **fields) for number in range(6)])
+        page.goto(game.get_absolute_url())
+        return game
+
+    return open_game
+
+
+def on_each_screen(page, folder, name):
+    for width, height in SCREENS:
+        page.set_viewport_size({"width": width, "height": height})
+        for scheme in "light", "dark":
+            page.emulate_media(color_scheme=scheme)
+            page.screenshot(path=folder / f"{name}-{width}-{scheme}.png")
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        yield width, height
+
+
+def edges(page, selector):
+    """The top of the first match and the bottom of the last."""
+    first, *_, last = [each.bounding_box() for each in page.locator(selector).all()] * 2
+    return first["y"], last["y"] + last["height"]
+
+
+@pytest.mark.parametrize("name", CARDS)
+def test_a_card_fits_each_screen(page, open_game, name, tmp_path):
+    open_game(name)
+    page.click("[name=play]")
+    page.wait_for_selector("form.card")
+    page.wait_for_load_state("networkidle")
+    for screen in on_each_screen(page, tmp_path, name):
+        for part in page.locator("#stage h1, .item, .labels, .send, .passes button").all():
+            expect(part).to_be_in_viewport(ratio=0.98)
+        assert not page.evaluate(BROKEN_WORDS, ".labels > *"), screen
+        for button in page.locator(".passes button").all():
+            assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
+        assert edges(page, ".passes")[0] - edges(page, ".labels, .send")[1] >= 7
+        for picture in page.locator(".lens, video").all():
+            assert picture.bounding_box()["height"] >= 160, screen
+        for facts in page.locator(".facts").all():
+            is_whole = facts.evaluate("facts => facts.scrollHeight <= facts.clientHeight")
+            room = page.locator(".item").bounding_box()["height"]
+            assert is_whole or facts.bounding_box()["height"] > 0.9 * room
+
+
+def test_the_retry_banner_leaves_the_question_and_the_labels_in_view(page, open_game, tmp_path):
+    open_game("picture")
+    page.click("[name=play]")
+    page.route("**/rounds/*/", lambda route: route.abort())
+    page.get_by_role("button", name="aurora").click()
+    expect(page.locator("#retry")).to_be_visible()
+    for _ in on_each_screen(page, tmp_path, "retry"):
+        assert edges(page, "#retry")[0] >= edges(page, "#stage h1, [name=label]")[1]
+
+
+def test_no_labels_name_breaks_on_the_cover_or_the_reveal(page, open_game, tmp_path):
+    open_game("picture")
+    for _ in on_each_screen(page, tmp_path, "cover"):
+        assert not page.evaluate(BROKEN_WORDS, ".cover span")
+    page.click("[name=play]")
+    for number in range(6):
+        expect(page.locator("#stage h1")).to_contain_text(f"Card {number + 1} of")
+        page.keyboard.press("123"[number % 3])
+    page.wait_for_selector(".reveal")
+    for _ in on_each_screen(page, tmp_path, "reveal"):
+        assert not page.evaluate(BROKEN_WORDS, ".reveal b")
+
+
+@pytest.mark.parametrize("name", ["ticks", "link"])
+def test_the_tutorial_fits_each_screen(page, open_game, name, tmp_path):
+    game = open_game(name)
+    game.tasks.update(lesson="tutorial", truth="=", explanation=STORY)
+    for query, button in ("", "button[name=label] >> nth=-1"), ("?label=", ".feedback .primary"):
+        page.goto(f"{game.get_absolute_url()}tutorial/1/{query}")
+        for _ in on_each_screen(page, tmp_path, f"tutorial-{name}{len(query)}"):
+            expect(page.locator(button)).to_be_in_viewport(ratio=0.98)
