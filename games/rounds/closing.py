@@ -31,9 +31,11 @@ def close_if_over(round: Round, now: datetime | None = None) -> None:
 
 
 def is_abandoned(round: Round, now: datetime) -> bool:
-    """A paused game waits less, since its designer may be waiting for the last rounds."""
-    idle = now - round.active_at
-    return idle >= IDLE_LIMIT and (idle >= RETURN_LIMIT or round.game.state != Game.State.OPEN)
+    """A paused or finished game waits less, since its designer needs the last answers and flags."""
+    if (idle := now - round.active_at) < IDLE_LIMIT:
+        return False
+    is_in_play = round.game.state == Game.State.OPEN and round.game.tasks_open > 0
+    return idle >= RETURN_LIMIT or not is_in_play
 
 
 def release_if_idle(round: Round, now: datetime) -> None:

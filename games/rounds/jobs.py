@@ -25,7 +25,8 @@ def close_abandoned_rounds() -> None:
     now = timezone.now()
     pull_back_open_rounds(now)
     idle = Q(active_at__lte=now - IDLE_LIMIT)
-    abandoned = Q(active_at__lte=now - RETURN_LIMIT) | idle & ~Q(game__state=Game.State.OPEN)
+    in_play = Q(game__state=Game.State.OPEN, game__tasks_open__gt=0)
+    abandoned = Q(active_at__lte=now - RETURN_LIMIT) | idle & ~in_play
     due = abandoned | Q(ends_at__lt=now) | idle & Q(holds_tasks=True)
     rounds = Round.objects.filter(due, number=None)
     try_each(close_abandoned_round, rounds.values_list("pk", flat=True))

@@ -13,7 +13,17 @@ from games.rounds.closing import close_round
 from games.rounds.dealing import deal_round
 from games.rounds.models import Round
 from tests.factories import PlayerFactory, make_game
-from tests.playing import answer, cards_of, careless, key, play_round, right, verify, wrong
+from tests.playing import (
+    answer,
+    cards_of,
+    careless,
+    key,
+    play_out,
+    play_round,
+    right,
+    verify,
+    wrong,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -91,6 +101,18 @@ def test_an_abandoned_round_counts_and_releases_the_cards_never_shown(state, min
     counted = {card.task for card in hand[:3] if not card.control}
     assert set(game.tasks.filter(answers=1)) == counted
     assert not game.tasks.exclude(out=0)
+    verify(game)
+
+
+def test_an_idle_rounds_flag_arrives_once_the_game_is_finished():
+    game = make_game(tasks=1)
+    idle = answer(deal_round(game, PlayerFactory()), lambda card: Outcome.FLAGGED, cards=1)
+    leave(idle, minutes=11)
+    sweep()
+    play_out(game)
+    assert not game.tasks.filter(flags=1)
+    sweep()
+    assert game.tasks.get(flags=1) == cards_of(idle)[0].task
     verify(game)
 
 
