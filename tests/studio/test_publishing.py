@@ -136,3 +136,9 @@ def test_a_rule_change_that_reopens_nothing_leaves_the_bundle_up(admin_client, a
     decide(task, Verb.LABEL, key(game, "cat"))
     decide(game.tasks.exclude(truth="").first(), Verb.REOPEN)
     assert not public(client, game)
+
+
+def test_the_web_page_starts_as_the_games_link_and_is_saved(admin_client):
+    form = admin_client.get(page_of(game := picture_game())).context["form"]
+    admin_client.post(page_of(game), {"url": form["url"].value()})
+    assert Publication.of(game).url == f"http://testserver/games/{game.slug}/"

@@ -27,6 +27,7 @@ from games.datasets.publishing import (
 )
 from games.datasets.sharing import flagged_tasks, shared_tables
 from games.studio.pages.exports import state_of
+from games.studio.pages.sharing import play_link
 from games.studio.paging import game_page, log, render_page
 from games.studio.stale_pages import MergingForm
 
@@ -44,8 +45,9 @@ class BundleForm(MergingForm, forms.ModelForm):
         fields = CHOICES
         widgets = {"citation": forms.Textarea({"rows": 3})}
 
-    def __init__(self, game: Game, data: Any) -> None:
+    def __init__(self, game: Game, data: Any, link: str) -> None:
         super().__init__(data, instance=Publication.of(game), label_suffix="")
+        self.initial["url"] = self.instance.url or link  # Only a request knows the port.
         self.fields["columns"].choices = [(c, c) for c in game.columns]  # type: ignore[attr-defined]
         applies = {
             "columns": game.columns,
@@ -59,13 +61,13 @@ class BundleForm(MergingForm, forms.ModelForm):
 def publishing(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
         with locked_game(game.pk):
-            form = BundleForm(game, request.POST)
+            form = BundleForm(game, request.POST, play_link(request, game))
             if form.is_valid():
                 Publication.objects.update_or_create(game=game, defaults=form.cleaned_data)
                 request_export(game, "bundle")
                 return redirect(request.path)
     else:
-        form = BundleForm(game, None)
+        form = BundleForm(game, None, play_link(request, game))
 
     publication, state = Publication.of(game), state_of(game, "bundle")
     latest = next(iter(state["ready"]), None)
