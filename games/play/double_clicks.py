@@ -16,7 +16,9 @@ from django.utils.crypto import salted_hmac
 
 View = Callable[[HttpRequest], HttpResponse]
 
-ACCOUNT_PATHS = re.compile(r"/accounts/.*|/admin/(login|logout|password_change)/|/privacy/erase/")
+ACCOUNT_PATHS = re.compile(
+    r"/accounts/.*|/admin/(login|logout|password_change)/|/privacy/erase/|/setup/.*"
+)
 REPLY_SECONDS = 10
 LOCK_SECONDS = 30  # It outlasts a slow mail server, and lapses if its process is killed.
 

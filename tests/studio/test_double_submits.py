@@ -27,6 +27,7 @@ from games.jobs.models import Job
 from games.jobs.queue import enqueue
 from games.studio import repeats
 from games.studio.models import Submission
+from games.studio.setup import setup_path
 from games.tasks.jobs import receive_upload
 from tests.datasets.games import write_bundle
 from tests.factories import PlayerFactory, fill
@@ -152,6 +153,11 @@ def open_address_page(world):
     world.tab.fill("[name=password]", "x")
     with world.tab.expect_navigation():
         world.tab.click(MAIN)
+
+
+def open_setup(world):
+    User.objects.update(is_superuser=False)
+    world.tab.goto(setup_path())
 
 
 def post_as_admin(world, route, data):
@@ -289,10 +295,10 @@ FORMS = [
         {"email": "new@example.org"},
         open_address_page,
     ),
+    guest("studio/setup", "", SURE, {"username": "first", **PASSWORDS}, open_setup),
 ]
 # These need a provider of sign-ins, and no test sends them twice.
 NOT_SENT = Counter(["socialaccount/signup.html", "socialaccount/snippets/provider_list.html"])
-NOT_SENT["studio/setup.html"] = 1  # It needs a site with no admin.
 
 
 def test_every_form_is_in_a_table(world):
