@@ -226,9 +226,16 @@ class Game(models.Model):
     def clean(self) -> None:
         if problems := self.rule.problems():
             raise ValidationError(problems)
+        self.clean_slug_is_free()
         self.clean_unused_settings()
         self.clean_shown_columns()
         self.keep_consent_wording()
+
+    def clean_slug_is_free(self) -> None:
+        """Or another game's printed links would lead here."""
+        if FormerSlug.objects.filter(slug=self.slug).exclude(game=self.pk).exists():
+            problem = "Another game had this slug, and its old links still lead to that game."
+            raise ValidationError({"slug": problem})
 
     def clean_unused_settings(self) -> None:
         """The other rule's settings must work too: the evaluation reads delta under any rule.

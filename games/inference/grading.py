@@ -3,7 +3,7 @@
 from statistics import median
 from typing import NamedTuple
 
-from games.inference.state import Outcome, PlayedCard, PlayedRound, PlayerState, Status
+from games.inference.state import NOT_SHOWN, Outcome, PlayedCard, PlayedRound, PlayerState, Status
 
 RECENT_CONTROLS = 10
 ROUNDS_TO_FORGET = 10
@@ -43,7 +43,7 @@ def is_gradable(card: PlayedCard) -> bool:
 
 def has_known_label(card: PlayedCard) -> bool:
     # In a rebuild under other settings, a promoted control may have no label yet.
-    return card.outcome != Outcome.BROKEN and card.task.status == Status.SOLVED
+    return card.outcome not in NOT_SHOWN and card.task.status == Status.SOLVED
 
 
 def broken_control_error(player: PlayerState) -> float:
@@ -62,5 +62,5 @@ def remember(player: PlayerState, graded: int, wrong: int) -> None:
 
 def is_hasty(cards: list[PlayedCard], min_seconds: float) -> bool:
     # The browser reports a broken item by itself, at once.
-    times = [c.seconds for c in cards if c.seconds is not None and c.outcome != Outcome.BROKEN]
+    times = [c.seconds for c in cards if c.seconds is not None and c.outcome not in NOT_SHOWN]
     return bool(times) and median(times) < min_seconds

@@ -103,7 +103,8 @@ def dispute(rule: Rule, task: TaskState, reason: Review) -> None:
 def watch_control(card: PlayedCard) -> None:
     """Stop dealing a control that players cannot answer or keep missing. It keeps its label."""
     task = card.task
-    if task.status != Status.SOLVED or not task.pool or card.outcome == Outcome.UNANSWERED:
+    untouched = card.outcome in (Outcome.UNANSWERED, Outcome.WITHDRAWN)
+    if task.status != Status.SOLVED or not task.pool or untouched:
         return
     if card.label and not is_promoted(task.pool):
         task.votes[card.label] = task.votes.get(card.label, 0) + 1

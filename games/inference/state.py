@@ -36,8 +36,10 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"
     FLAGGED = "flagged"
     BROKEN = "broken"
+    WITHDRAWN = "withdrawn"  # Its task was taken out of the game, so the player saw nothing.
 
 
+NOT_SHOWN = (Outcome.BROKEN, Outcome.WITHDRAWN)
 PASSES = (Outcome.SKIPPED, Outcome.FLAGGED, Outcome.BROKEN)
 
 

@@ -38,6 +38,7 @@ PASS_NAMES = {
     Outcome.SKIPPED.value: gettext_lazy("Skip"),
     Outcome.FLAGGED.value: gettext_lazy("Flag as unsuitable"),
     Outcome.BROKEN.value: gettext_lazy("It is broken"),
+    Outcome.WITHDRAWN.value: gettext_lazy("Taken out of the game"),
 }
 
 

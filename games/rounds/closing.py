@@ -6,6 +6,7 @@ from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.rows import update_rows
 from games.catalog.statements import fetch, load
+from games.inference.state import Outcome, Status
 from games.rounds.holding import count_out
 from games.rounds.models import Card, Round
 from games.rounds.signals import round_closed
@@ -75,4 +76,13 @@ def close_round(round: Round, now: datetime | None = None) -> None:
             count_out([card.task_id for card in cards if not card.control], -1)
         if unreached:
             Card.objects.filter(round=round, position__gt=round.position).delete()
+        mark_withdrawn(cards)
         round_closed.send(Round, round=round, cards=cards[: round.position + 1])
+
+
+def mark_withdrawn(cards: list[Card]) -> None:
+    """A withdrawn card is passed as broken. That must not count against a task that comes back."""
+    passed = [c for c in cards if c.outcome == Outcome.BROKEN and c.task.status == Status.WITHDRAWN]
+    for card in passed:
+        card.outcome = Outcome.WITHDRAWN.value
+    update_rows(Card, ["outcome"], [(card.pk, card) for card in passed])

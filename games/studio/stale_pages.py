@@ -56,6 +56,8 @@ def as_displayed(widget: forms.Widget, value: Any) -> object:
         return [as_displayed(*part) for part in zip(widget.widgets, value, strict=True)]
     if isinstance(widget, forms.CheckboxInput):
         return bool(value)
+    if isinstance(widget, forms.ColorInput):  # A browser posts a colour in lower case.
+        return str(value or "").lower()
     widget = getattr(widget, "widget", widget)  # the admin wraps those of related rows
     text = widget.format_value(value)
     return sorted(filter(None, text)) if isinstance(text, list) else str(text or "")

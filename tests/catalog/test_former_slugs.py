@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 
 from games.api.models import Key
 from games.catalog.models import Game
@@ -46,6 +47,13 @@ def test_a_slug_is_reused_only_on_purpose(admin_client, game):
     assert Game.objects.get(name="Second").slug == "second-2"
     GameFactory(slug="second", state="draft")
     assert admin_client.get("/games/second/").status_code == 404
+
+
+def test_no_other_game_can_take_an_old_link(game):
+    with pytest.raises(ValidationError, match="its old links still lead"):
+        Game(name="Other", slug="second").clean()
+    game.slug = "second"
+    game.clean()
 
 
 def test_an_old_link_can_be_ended_or_taken_back(client, edit, game):  # noqa: F811

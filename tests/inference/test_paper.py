@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from games.inference.paper import PaperRule
 from games.inference.settling import settle_round
 from games.inference.state import (
+    PASSES,
     Knowledge,
     Outcome,
     PlayedCard,
@@ -144,7 +145,7 @@ def test_three_passes_send_a_task_to_review():
     assert (task.status, task.review, task.pool) == ("disputed", Review.UNANSWERABLE, "")
 
 
-@pytest.mark.parametrize("outcome", [o for o in Outcome if o != Outcome.ANSWERED])
+@pytest.mark.parametrize("outcome", [Outcome.UNANSWERED, *PASSES])
 def test_a_new_player_gains_nothing_by_avoiding_controls(outcome):
     assert settle([control(outcome), control(outcome)]).errors == 2
 

@@ -48,6 +48,15 @@ def test_a_designer_writes_checks_publishes_and_withdraws(admin_client, client):
     assert not public(client, game)
 
 
+def test_an_old_page_does_not_withdraw_a_newer_bundle(admin_client, client):
+    game = picture_game()
+    publish(admin_client, first := write_bundle(game))
+    assert f'name="bundle" value="{first.pk}"' in admin_client.get(page_of(game)).text
+    publish(admin_client, write_bundle(game))
+    admin_client.post(f"{page_of(game)}withdraw/", {"bundle": first.pk})
+    assert public(client, game)
+
+
 def test_an_unfinished_game_is_not_published_nor_a_bundle_from_then(admin_client, client):
     play_round(game := make_game())
     early = write_bundle(game)

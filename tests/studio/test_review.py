@@ -244,6 +244,10 @@ def test_a_new_draw_leaves_the_finished_audit_in_view_and_can_be_cancelled(admin
     assert "4 of 5 tasks" in admin_client.post(address, {"cancel": ""}, follow=True).text
     assert "draw was cancelled" in answer_check(admin_client, dropped, "dog").text
 
+    admin_client.post(address)
+    admin_client.post(address, {"cancel": dropped.pk})  # From a page of the cancelled draw.
+    assert game.checks.filter(done=False).exists()
+
 
 def test_reopening_an_audits_misses_does_not_flatter_it(admin_client, half_wrong):
     audit(admin_client, game := half_wrong)

@@ -9,10 +9,12 @@ from allauth.socialaccount.providers import registry
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Permission
+from django.forms import ColorInput
 from django.test import RequestFactory
 
 from games.catalog.models import Game
 from games.datasets.models import Publication
+from games.studio.stale_pages import as_displayed
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401
 
@@ -156,3 +158,7 @@ def test_a_settings_file_does_not_replace_a_setting_changed_since(tab, world):
     assert Game.objects.filter(name=world.game.name, question="Newer?").exists()
     Game.objects.update(question="Newest?")
     assert "Changed: name." in load(b'name = "Mine"')
+
+
+def test_a_stored_colour_is_the_same_in_the_lower_case_that_browsers_post():
+    assert as_displayed(ColorInput(), "#AA3311") == as_displayed(ColorInput(), "#aa3311")

@@ -23,7 +23,9 @@ OWN_CHECK = "own_check"  # The session's key for the id of the check that was an
 def audit(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
         if "cancel" in request.POST:
-            if dropped := cancel_draw(game):
+            if not is_of_present_draw(game, request.POST["cancel"]):
+                messages.info(request, "That draw has ended already, so nothing was cancelled.")
+            elif dropped := cancel_draw(game):
                 done = f"Cancelled the audit's draw, with {dropped} left to check."
                 log(request.user, game, done)
                 messages.success(request, done)
@@ -38,6 +40,12 @@ def audit(request: HttpRequest, game: Game) -> HttpResponse:
     kind, answered = game.kind, counted_checks(game).order_by("pk")
     answers = [(c, c.label and kind.name(c.label)) for c in answered.select_related("task")]
     return audit_page(request, game, "audit", answers=answers, batch=DRAWN_AT_ONCE)
+
+
+def is_of_present_draw(game: Game, check_id: str) -> bool:
+    """The form names the check that its page showed. A script may name none."""
+    present = game.checks.exclude(done=True, held_back=False)
+    return not check_id.isdecimal() or present.filter(pk=int(check_id[:18])).exists()
 
 
 @game_page("audit/<int:check_id>/", Ability.REVIEW)

@@ -107,6 +107,10 @@ def publish_bundle(request: HttpRequest, game: Game, export_id: int) -> HttpResp
 @game_page("publish/withdraw/", Ability.DESIGN)
 @require_POST
 def withdraw_bundle(request: HttpRequest, game: Game) -> HttpResponse:
+    shown, published = request.POST.get("bundle"), Publication.of(game).bundle_id
+    if shown and published and shown != str(published):
+        messages.error(request, "Nothing was withdrawn, as another bundle was published since.")
+        return redirect("admin:game_publishing", game.pk)
     withdraw(game)
     log(request.user, game, "Withdrew the published bundle.")
     messages.success(request, "The bundle is no longer public.")
