@@ -96,11 +96,13 @@ def about_cards(player: Player, cards: QuerySet[Card]) -> Iterator[dict[str, Any
         ids = cards.filter(round__game=game).order_by("pk").values_list("pk", flat=True)
         for batch in batches(list(ids)):
             for card in cards.filter(pk__in=batch).select_related("round", "task").order_by("pk"):
+                item = item_of(shown_task(game, card.task)) if may_see(game, card) else None
                 yield {
                     "game": game.name,
                     "dealt_at": card.round.dealt_at,
                     "card": card.position + 1,
-                    "item": item_of(shown_task(game, card.task)) if may_see(game, card) else None,
+                    "item": item,
+                    "candidates": card.task.candidates if item and not item["withdrawn"] else [],
                     "label": card.label and kind.name(card.label),
                     "outcome": card.outcome,
                     "seconds": known_seconds(card.seconds),

@@ -6,14 +6,14 @@ const MEDIA = ".picture, .item .recording";
 const SECOND_TRY_MS = 500;
 const OUTAGE_TRY_MS = 3000;
 const suspects = new WeakSet(); // They have failed once while the site answered.
-let reportedThisCard, reportedPreviousCard;
+const failingKinds = new Set(); // Of elements, from a failure until one of that kind loads.
 
 async function failed(media) {
   const itsOwnFault = (await siteAnswersFor(media)) && !(await othersFailToo(media));
   if (!media.isConnected) return;
   const report = $("[value=broken]");
   if (itsOwnFault && suspects.has(media) && report) {
-    reportedThisCard = true;
+    failingKinds.add(media.tagName);
     return report.click();
   }
   const secondTry = itsOwnFault && !suspects.has(media);
@@ -37,12 +37,14 @@ async function siteAnswersFor(media) {
 
 // A lost folder, or a linked host that is down, fails the neighbouring cards as well.
 async function othersFailToo(media) {
-  if (reportedPreviousCard) return true;
+  if (failingKinds.has(media.tagName)) return true;
   const next = $(".next-picture")?.src;
   if (!next || next === media.src) return false;
-  return new Promise((resolve) => {
+  const nextFails = await new Promise((resolve) => {
     Object.assign(new Image(), { onload: () => resolve(false), onerror: () => resolve(true), src: next });
   });
+  if (nextFails) failingKinds.add("IMG");
+  return nextFails;
 }
 
 function showWaiting(media, waiting) {
@@ -50,17 +52,17 @@ function showWaiting(media, waiting) {
   $(".not-loaded").hidden = !$(".item .waiting");
 }
 
-on("htmx:afterSwap", ({ target }) => {
-  if (target.id !== "stage") return;
-  reportedPreviousCard = reportedThisCard;
-  reportedThisCard = false;
-});
+function loaded(media) {
+  failingKinds.delete(media.tagName);
+  showWaiting(media, false);
+}
+
 on("error", ({ target }) => target.matches?.(MEDIA) && failed(target));
-on("load", ({ target }) => target.matches?.(MEDIA) && showWaiting(target, false));
+on("load", ({ target }) => target.matches?.(MEDIA) && loaded(target));
 on("loadedmetadata", ({ target }) => {
   // A browser that lacks a video's codec may play its sound alone.
   if (target.matches(".item video") && !target.videoWidth) failed(target);
-  else if (target.matches(MEDIA)) showWaiting(target, false);
+  else if (target.matches(MEDIA)) loaded(target);
 });
 for (const media of document.querySelectorAll(MEDIA)) {
   if (media.error || (media.complete && !media.naturalWidth)) failed(media);

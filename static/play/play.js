@@ -3,10 +3,11 @@ import { $, on } from "./dom.js";
 import { guardNewScreen, isTyping } from "./repeats.js";
 
 const retry = $("#retry");
+const GUIDE_LINK = "[hx-target='#sheet-body']";
 let lastChoice, ticking, focusing;
 
 on("htmx:afterSwap", (event) => {
-  retry.hidden = true;
+  if (event.target.id === "stage" || lastChoice?.matches(GUIDE_LINK)) retry.hidden = true;
   if (event.target.id === "sheet-body") {
     $("#sheet").showModal();
     return guardNewScreen();
@@ -31,6 +32,7 @@ on("click", (event) => {
   if (event.target.closest(".lens, .zoom")) return zoom(event);
   const choice = event.target.closest("#stage :is(button, a)");
   if (!choice || $("form.htmx-request")) return;
+  if (!retry.hidden && choice.matches(GUIDE_LINK)) return; // An answer may still wait to be sent.
   lastChoice?.classList.remove("chosen");
   (lastChoice = choice).classList.add("chosen");
 });

@@ -43,6 +43,18 @@ def test_a_dropped_connection_offers_a_retry(visit):
     assert card.round.game.label_names[card.label] == "dog"
 
 
+def test_opening_the_field_guide_does_not_drop_an_answer_that_waits(visit):
+    page = visit()
+    page.click("[name=play]")
+    page.route("**/rounds/*/", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="dog").click()
+    expect(page.locator("#retry")).to_be_visible()
+    page.get_by_role("link", name="Field guide").dispatch_event("click")
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Try again").click()
+    shows_card(page, 2)
+
+
 def test_the_next_picture_is_loaded_ahead(visit):
     page, loaded = visit(), []
     page.on("request", lambda request: loaded.append(request.url))

@@ -56,3 +56,7 @@ def test_recordings_that_all_fail_do_not_play_the_round(visit, game):
     page.click("[name=play]")
     expect(page.get_by_text("This card has not loaded")).to_be_visible()
     assert outcomes()[:2] == ["broken", "unanswered"]
+    page.get_by_role("button", name="Skip").click()
+    shows_card(page, 3)
+    expect(page.get_by_text("This card has not loaded")).to_be_visible()
+    assert outcomes()[:3] == ["broken", "skipped", "unanswered"]

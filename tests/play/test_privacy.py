@@ -14,13 +14,15 @@ from django.utils import timezone
 from games.play.privacy import KEPT
 from games.players.models import Consent, Player
 from games.rewards.jobs import refresh_leaderboard
+from games.rewards.own_data import data_of
 from games.rounds.dealing import deal_round
 from games.rounds.jobs import erase_idle_guests
 from games.rounds.models import Round
+from games.tasks.adding import add_tasks
 from games.tasks.models import Task
-from tests.factories import PlayerFactory, make_game
+from tests.factories import GameFactory, PlayerFactory, make_game
 from tests.play.test_pages import finish, start
-from tests.playing import cards_of, play_out, right, run_jobs, verify
+from tests.playing import cards_of, play_out, play_round, right, run_jobs, verify
 
 pytestmark = pytest.mark.django_db
 
@@ -191,3 +193,11 @@ def test_consent_is_asked_first_and_again_when_its_text_changes(client):
     client.force_login(User.objects.create_user("account"))
     given = Consent.objects.order_by("pk").values_list("wording__text", "player__name")
     assert list(given) == [("First wording.", "account"), ("Second wording.", "account")]
+
+
+def test_the_download_names_the_link_that_was_judged():
+    game = GameFactory(labels=[], kind_name="candidates", controls_per_round=0)
+    add_tasks(game, [Task(name="a", text="Prado", candidates=["is in Paris"])])
+    round = play_round(game, choose=lambda card: "")
+    (answer,) = json.loads("".join(data_of(round.player)))["answers"]
+    assert (answer["candidates"], answer["label"]) == (["is in Paris"], "(none)")
