@@ -24,7 +24,7 @@ def test_a_full_disk_leaves_no_part_of_an_image_or_an_export(rig):
                 rig.sql("UPDATE jobs_job SET due_at = now() WHERE name = 'process_upload'")
             wait_for(lambda failed=failed: rig.sql(failed))
         assert "File too large" in jobs.errors()["process_upload"]
-        wait_for(lambda: jobs.download().json()["detail"] == "File too large")
+        wait_for(lambda: jobs.download().json()["detail"] == "File too large.")
     assert (set(rig.folder.glob("media/*/*")), set(rig.folder.glob("private/exports/*"))) == before
     assert not list(rig.folder.glob("writing/*/.*.partial"))
 

@@ -238,7 +238,8 @@ def test_badges_for_right_answers_wait_until_they_are_confirmed():
     assert "perfect-round" not in held(careless)
 
 
-def test_the_top_badge_needs_a_field_to_lead(game):
+def test_the_top_badge_needs_a_field_to_lead():
+    game = make_game(40, 40, delta=0.1, threshold=0.95)  # No solved task pays the others.
     leader = play_round(game).player
     play_round(game, leader)
     for _ in range(4):
