@@ -24,7 +24,10 @@ GROWTH = 1.1  # Play may go on beside a preview, which holds until it would cove
 @game_page("end/", Ability.DESIGN)
 def end(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
-        (take_back if "take_back" in request.POST else accept)(request, game)
+        if "take_back" in request.POST:
+            take_back(request, game)
+        else:
+            accept(request, game)
         return redirect(request.path)
 
     jobs = jobs_of(accept_leading_labels, game.pk) | jobs_of(recompute_game, game.pk)
