@@ -17,20 +17,23 @@ class Grade(NamedTuple):
 def grade_round(round: PlayedRound, player: PlayerState) -> Grade:
     """Grade the controls that were new to the player, and add them to the player's history."""
     gradable = [card for card in round.cards if is_gradable(card)]
-    wrong = [card for card in gradable if card.label != card.task.label]
-    ungraded = round.controls_due - round.controls_unreached - len(gradable)
-    if round.closed_under_0_1:  # Release 0.1.0 charged for a lacking control as for a broken one.
-        broken = ungraded
+    # A card that was left on the screen says nothing of the player's skill.
+    graded = [card for card in gradable if card.outcome != Outcome.UNANSWERED]
+    wrong = sum(card.label != card.task.label for card in graded)
+    unanswered = round.controls_unreached + len(gradable) - len(graded)
+    ungraded = round.controls_due - len(graded) - unanswered
+    if round.closed_under_0_1:
+        # Release 0.1.0 took an unanswered control as wrong, and a lacking one as broken.
+        grade = Grade(wrong + unanswered + ungraded * unanswered_control_error(player), lacking=0)
     else:
         broken = sum(card.control and card.outcome == Outcome.BROKEN for card in round.cards)
-    errors = len(wrong) + round.controls_unreached + broken * broken_control_error(player)
+        errors = wrong + (unanswered + broken) * unanswered_control_error(player)
+        grade = Grade(errors, lacking=ungraded - broken)
 
     player.rounds += 1
     player.unmeasured += 1
-    # A card left on the screen costs this round, but says nothing of the player's skill.
-    left = sum(card.outcome == Outcome.UNANSWERED for card in gradable)
-    remember(player, graded=len(gradable) - left, wrong=len(wrong) - left)
-    return Grade(errors, lacking=ungraded - broken)
+    remember(player, len(graded), wrong)
+    return grade
 
 
 def is_new_control(card: PlayedCard) -> bool:
@@ -46,8 +49,11 @@ def has_known_label(card: PlayedCard) -> bool:
     return card.outcome not in NOT_SHOWN and card.task.status == Status.SOLVED
 
 
-def broken_control_error(player: PlayerState) -> float:
-    """This grows while the player is not graded, or reporting cards would be a way to hide."""
+def unanswered_control_error(player: PlayerState) -> float:
+    """The cost of a control that did not load, or that the round did not reach.
+
+    It grows while the player is not graded, or reporting cards and leaving would be ways to hide.
+    """
     staleness = min(1.0, player.unmeasured / ROUNDS_TO_FORGET)
     return player.error_rate + (1 - player.error_rate) * staleness
 

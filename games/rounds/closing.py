@@ -1,5 +1,6 @@
 from datetime import datetime, timedelta
 
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from games.catalog.database import locked_game
@@ -32,11 +33,16 @@ def close_if_over(round: Round, now: datetime | None = None) -> None:
 
 
 def is_abandoned(round: Round, now: datetime) -> bool:
-    """A paused or finished game waits less, since its designer needs the last answers and flags."""
-    if (idle := now - round.active_at) < IDLE_LIMIT:
-        return False
-    is_in_play = round.game.state == Game.State.OPEN and round.game.tasks_open > 0
-    return idle >= RETURN_LIMIT or not is_in_play
+    is_idle = now - round.active_at >= IDLE_LIMIT  # This spares an active round the query.
+    return is_idle and Round.objects.filter(abandoned(now), pk=round.pk).exists()
+
+
+def abandoned(now: datetime) -> Q:
+    """An idle round waits for its player, unless the game's staff are waiting for what it holds."""
+    in_play = Q(game__state=Game.State.OPEN, game__tasks_open__gt=0)
+    has_flag = Exists(Card.objects.filter(round=OuterRef("pk"), outcome=Outcome.FLAGGED))
+    idle = Q(active_at__lte=now - IDLE_LIMIT)
+    return Q(active_at__lte=now - RETURN_LIMIT) | idle & (~in_play | Q(has_flag))
 
 
 def release_if_idle(round: Round, now: datetime) -> None:

@@ -7,13 +7,12 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from games.catalog.models import Game
 from games.jobs.queue import NO_SUBJECT, enqueue, job, periodic, upkeep
 from games.jobs.retrying import try_each
 from games.players.erasing import erase_player
 from games.players.models import Player
 from games.rounds.clock import pull_back_open_rounds
-from games.rounds.closing import IDLE_LIMIT, RETURN_LIMIT, close_if_over, release_if_idle
+from games.rounds.closing import IDLE_LIMIT, abandoned, close_if_over, release_if_idle
 from games.rounds.models import Round
 
 SWEEPS_AFTER_START, SWEEPS_AN_HOUR = 100, 3600 // settings.SWEEP_SECONDS
@@ -24,10 +23,8 @@ sweeps = count(1)
 def close_abandoned_rounds() -> None:
     now = timezone.now()
     pull_back_open_rounds(now)
-    idle = Q(active_at__lte=now - IDLE_LIMIT)
-    in_play = Q(game__state=Game.State.OPEN, game__tasks_open__gt=0)
-    abandoned = Q(active_at__lte=now - RETURN_LIMIT) | idle & ~in_play
-    due = abandoned | Q(ends_at__lt=now) | idle & Q(holds_tasks=True)
+    holding_idle = Q(active_at__lte=now - IDLE_LIMIT, holds_tasks=True)
+    due = abandoned(now) | Q(ends_at__lt=now) | holding_idle
     rounds = Round.objects.filter(due, number=None)
     try_each(close_abandoned_round, rounds.values_list("pk", flat=True))
 

@@ -150,8 +150,9 @@ def test_a_new_player_gains_nothing_by_avoiding_controls(outcome):
     assert settle([control(outcome), control(outcome)]).errors == 2
 
 
-def test_unreached_controls_are_errors_even_for_a_trusted_player():
-    assert settle([], player=PlayerState(9, 18, 0.0), unreached=2).errors == 2
+def test_an_unreached_control_costs_the_players_error_rate_and_a_newcomer_a_whole_error():
+    assert settle([], player=PlayerState(9, 18, 0.1), unreached=2).errors == pytest.approx(0.2)
+    assert settle([], player=PlayerState(), unreached=2).errors == 2
 
 
 def test_a_control_that_the_game_lacks_costs_the_players_error_rate():

@@ -104,15 +104,44 @@ def test_an_abandoned_round_counts_and_releases_the_cards_never_shown(state, min
     verify(game)
 
 
-def test_an_idle_rounds_flag_arrives_once_the_game_is_finished():
+@pytest.mark.parametrize("rule", ["paper", "adaptive"])
+def test_leaving_costs_a_careful_player_little_at_first_and_more_as_a_habit(rule):
+    game, player = make_game(tasks=80, controls=40, rule_name=rule), PlayerFactory()
+    play_round(game, player)
+    errors = []
+    for _ in range(40):
+        round = deal_round(game, player)
+        close_round(round)
+        if round.controls_due:
+            errors.append(round.errors / round.controls_due)
+        if round.number == 2:
+            assert round.reliability > 0.9
+    assert errors == sorted(errors)
+    assert errors[-1] == 1
+    verify(game)
+
+
+def test_a_flag_reaches_review_ten_minutes_after_its_player_leaves():
+    game = make_game()
+    left = answer(deal_round(game, PlayerFactory()), lambda card: Outcome.FLAGGED, cards=1)
+    leave(left, minutes=9)
+    sweep()
+    assert Round.objects.get().is_open
+    leave(left, minutes=10)
+    sweep()
+    assert game.tasks.get(flags=1) == cards_of(left)[0].task
+    verify(game)
+
+
+def test_an_idle_round_closes_once_the_game_is_finished():
     game = make_game(tasks=1)
-    idle = answer(deal_round(game, PlayerFactory()), lambda card: Outcome.FLAGGED, cards=1)
+    idle = answer(deal_round(game, PlayerFactory()), cards=1)
     leave(idle, minutes=11)
     sweep()
     play_out(game)
-    assert not game.tasks.filter(flags=1)
+    assert game.rounds.filter(number=None).exists()
     sweep()
-    assert game.tasks.get(flags=1) == cards_of(idle)[0].task
+    assert not game.rounds.filter(number=None).exists()
     verify(game)
 
 
