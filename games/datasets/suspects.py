@@ -5,8 +5,10 @@ from math import sqrt
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
+from django.db.models.functions import Length
 
-from games.inference.state import Status
+from games.inference.settling import MISSES_TO_REVIEW
+from games.inference.state import Review, Status
 from games.rounds.models import Card, Round
 
 FEWEST_ANSWERS, FEWEST_FAST_ROUNDS = 10, 3
@@ -14,6 +16,7 @@ DEVIATIONS = 2
 MOST_KEPT = 100
 NEARLY_ALWAYS = 0.9
 FEWEST_SHOWINGS = 5
+IN_DOUBT = Q(task__review=Review.DOUBTFUL_CONTROL)
 
 
 def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) -> dict[str, Any]:
@@ -27,9 +30,12 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
         if player["too_fast"] >= max(FEWEST_FAST_ROUNDS, player["rounds"] / 2):
             player["reasons"].append("too_fast")
 
-    judged = answers.filter(task__status=Status.SOLVED).values_list("player", "control")
+    # Disagreeing with a label that is itself in doubt says nothing against a player.
+    judged = answers.filter(task__status=Status.SOLVED).exclude(IN_DOUBT)
     tallies = list(
-        judged.annotate(Count("pk"), right=Count("pk", filter=Q(label=F("task__label"))))
+        judged.values_list("player", "control").annotate(
+            Count("pk"), right=Count("pk", filter=Q(label=F("task__label")))
+        )
     )
     for kind, control in (("controls", True), ("tasks", False)):
         rows = [(player, n, right) for player, on, n, right in tallies if on == control]
@@ -42,6 +48,10 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
     for player_id, habit in one_label_habits(answers, chance).items():
         players[player_id]["one_label"] = habit
         players[player_id]["reasons"].append("one_label")
+
+    for player_id, tally in rejected_labels(answers).items():
+        players[player_id]["rejected"] = tally
+        players[player_id]["reasons"].append("rejected")
 
     found = sorted((p for p in players.values() if p["reasons"]), key=lambda p: -p["rounds"])
     return {"count": len(found), "players": found[:MOST_KEPT]}
@@ -69,6 +79,22 @@ def one_label_habits(answers: QuerySet[Card], chance: float) -> dict[int, dict[s
         if is_poor(total - times, total, bar=max(0, 1 - usual_share) / 2):
             found[player] = {"label": label, "times": times, "answers": total}
     return found
+
+
+def rejected_labels(answers: QuerySet[Card]) -> dict[int, dict[str, int]]:
+    """The players whose promoted labels are mostly rejected by those who meet them as controls.
+
+    One person with several browsers agrees with themselves, so no other test would show them.
+    """
+    tried = answers.alias(showings=Length("task__misses")).filter(
+        control=False, label=F("task__label"), showings__gte=MISSES_TO_REVIEW
+    )
+    tallies = tried.values_list("player").annotate(Count("pk"), n=Count("pk", filter=IN_DOUBT))
+    return {
+        player: {"rejected": rejected, "tried": total}
+        for player, total, rejected in tallies
+        if is_poor(total - rejected, total, bar=0.5)
+    }
 
 
 def missed_controls(answers: QuerySet[Card]) -> dict[str, Any]:

@@ -2,10 +2,11 @@ import pytest
 from django.urls import reverse
 
 from games.aggregation.deciding import decide
+from games.aggregation.jobs import confirm, propose
 from games.inference.deciding import Verb
 from games.rounds.models import Card
-from tests.factories import PlayerFactory, make_game
-from tests.playing import key, play_round, right, run_jobs, wrong
+from tests.factories import PlayerFactory, fill, make_game
+from tests.playing import key, play_round, right, run_jobs, verify, wrong
 
 pytestmark = pytest.mark.django_db
 
@@ -53,3 +54,34 @@ def test_a_control_that_most_players_miss_is_named_until_it_is_dealt_with(admin_
     assert "5 of 6 players" in page.text
     decide(control, Verb.WITHDRAW)
     assert not dashboard(admin_client, game).context["missed_controls"]
+
+
+def test_labels_planted_from_four_browsers_are_found_and_undone(admin_client, admin_user):
+    game = make_game(tasks=12)
+
+    def plant(card):
+        return right(card) if card.task.truth else wrong(card)
+
+    def solved_rightly():
+        solved = game.tasks.filter(truth="", status="solved")
+        return [task.label == key(game, task.text.split()[0]) for task in solved]
+
+    browsers = [play(game, 3, plant) for _ in range(4)]
+    assert solved_rightly() == [False] * 12
+    fill(game, tasks=40)
+    for _ in range(3):
+        play(game, 10)
+
+    assert game.tasks.filter(review="doubtful control").count() == 12
+    page = dashboard(admin_client, game)
+    assert {row["player"] for row in page.context["suspects"]} == {p.pk for p in browsers}
+    assert "Later players rejected 12 of 12 labels" in page.text
+
+    for participant in game.participants.filter(player__in=browsers):
+        proposal = propose(game, "player", participant.pk, excluded=True)
+        run_jobs()
+        confirm(proposal, admin_user)
+        run_jobs()
+    assert all(solved_rightly())
+    assert not game.rounds.exclude(player__in=browsers).filter(reliability__lt=0.9).exists()
+    verify(game)
