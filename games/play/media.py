@@ -4,13 +4,19 @@ from mimetypes import guess_type
 from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_safe
+from django.views.defaults import page_not_found
 from whitenoise.middleware import WhiteNoiseFileResponse
 from whitenoise.responders import SlicedFile
 
 from games.catalog.roles import Ability, games_for
+from games.tasks.models import TaskFile
 from games.tasks.recordings import CONTENT_TYPES
 from games.tasks.showing import is_withdrawn_file
 
+# Tells a card that the storage works, so that a file that fails is itself at fault. A proxy's
+# reply lacks it. static/play/loading.js reports nothing as broken without it.
+STORAGE_WORKS = {"Gwap-Media": "up"}
+FILES_EACH_SIDE = 2
 # No date or ETag is sent: controls may be older than the rest. A name's content never changes.
 HEADERS = {"Cache-Control": "private, max-age=86400, immutable", "Accept-Ranges": "bytes"}
 PIECE = 2**20  # of a recording, in one reply, so that a paused player has no reply waiting
@@ -26,11 +32,13 @@ def item(request: HttpRequest, name: str) -> HttpResponseBase:
     headers = HEADERS
     if is_withdrawn_file(name):
         if not games_for(request.user, Ability.REVIEW).filter(tasks__files__name=name).exists():
-            raise Http404
+            return _gone(request)
         headers = HEADERS | {"Cache-Control": "no-store"}  # a player may use this browser next
     try:
         file = default_storage.open(name)
     except FileNotFoundError:
+        if _is_missing_alone(name):
+            return _gone(request)
         raise Http404 from None
     size = file.size
     wanted = _range(request.headers.get("Range", ""), size)
@@ -42,11 +50,28 @@ def item(request: HttpRequest, name: str) -> HttpResponseBase:
         SlicedFile(file, part.start, part.stop - 1),
         status=206 if wanted else 200,
         content_type=CONTENT_TYPES.get(name.rpartition(".")[2]) or guess_type(name)[0],
-        headers=headers | {"Content-Length": str(len(part))},
+        headers=headers | STORAGE_WORKS | {"Content-Length": str(len(part))},
     )
     if wanted:
         response["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{size}"
     return response
+
+
+def _gone(request: HttpRequest) -> HttpResponse:
+    """The 404 of one file, as against that of a missing volume or bucket."""
+    page = page_not_found(request, Http404()).content
+    return HttpResponse(page, status=404, headers=STORAGE_WORKS | {"Cache-Control": "no-store"})
+
+
+def _is_missing_alone(name: str) -> bool:
+    """Whether most of the files that were stored just before and after it are still there."""
+    if not (missing := TaskFile.objects.filter(name=name).first()):
+        return False
+    others = TaskFile.objects.exclude(name=name).values_list("name", flat=True)
+    before = others.filter(pk__lt=missing.pk).order_by("-pk")[:FILES_EACH_SIDE]
+    after = others.filter(pk__gt=missing.pk).order_by("pk")[:FILES_EACH_SIDE]
+    found = [default_storage.exists(other) for other in (*before, *after)]
+    return found.count(True) > found.count(False)
 
 
 def _range(header: str, size: int) -> range | None:

@@ -1,19 +1,24 @@
-// A picture or a recording that does not load is reported only if the fault is its own.
-// In an outage the card waits, says so, and keeps trying.
+// A picture or a recording that does not load is reported only on proof that its host serves others.
+// Without that proof the card waits, says so, and keeps trying.
 import { $, on } from "./dom.js";
 
 const MEDIA = ".picture, .item .recording";
 const SECOND_TRY_MS = 500;
 const OUTAGE_TRY_MS = 3000;
-const suspects = new WeakSet(); // They have failed once while the site answered.
-const failingKinds = new Set(); // Of elements, from a failure until one of that kind loads.
+const suspects = new WeakSet(); // They have failed once while their host was up.
+let lastPicture; // The address of the latest one that loaded.
+let mayLackCodec = false; // A recording arrived and did not play, and none has played since.
 
 async function failed(media) {
-  const itsOwnFault = (await siteAnswersFor(media)) && !(await othersFailToo(media));
+  const isLinked = new URL(media.src).origin !== location.origin;
+  const reply = isLinked ? null : await askSite(media.src);
+  const isUp = isLinked ? await hostSendsAnother(media.src) : reply?.headers.has("Gwap-Media");
   if (!media.isConnected) return;
+  const isUnplayable = media.matches(".recording") && reply?.ok;
+  const itsOwnFault = isUp && !(isUnplayable && mayLackCodec);
   const report = $("[value=broken]");
   if (itsOwnFault && suspects.has(media) && report) {
-    failingKinds.add(media.tagName);
+    mayLackCodec ||= isUnplayable;
     return report.click();
   }
   const secondTry = itsOwnFault && !suspects.has(media);
@@ -23,28 +28,22 @@ async function failed(media) {
   setTimeout(() => media.isConnected && (media.src = media.src), secondTry ? SECOND_TRY_MS : OUTAGE_TRY_MS);
 }
 
-// Whether the site sends the file, or says that it has none. A page in its place is a proxy's.
-async function siteAnswersFor(media) {
-  const isLinked = new URL(media.src).origin !== location.origin; // Its host cannot be asked.
-  const address = isLinked ? $("link[rel=icon]").href : media.src;
-  try {
-    const reply = await fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(15000) });
-    return reply.status === 404 || (reply.ok && !reply.headers.get("Content-Type")?.startsWith("text/html"));
-  } catch {
-    return false;
-  }
+function askSite(address) {
+  return fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(15000) }).catch(() => null);
 }
 
-// A lost folder, or a linked host that is down, fails the neighbouring cards as well.
-async function othersFailToo(media) {
-  if (failingKinds.has(media.tagName)) return true;
-  const next = $(".next-picture")?.src;
-  if (!next || next === media.src) return false;
-  const nextFails = await new Promise((resolve) => {
-    Object.assign(new Image(), { onload: () => resolve(false), onerror: () => resolve(true), src: next });
+// Another site's replies cannot be read, so it must send a picture that this page already knows of.
+async function hostSendsAnother(address) {
+  const known = [$(".next-picture")?.src, lastPicture].filter((other) => other && other !== address);
+  const onHost = known.map((other) => new URL(other)).filter((url) => url.origin === new URL(address).origin);
+  return (await Promise.all(onHost.map(loadsAfresh))).includes(true);
+}
+
+function loadsAfresh(url) {
+  url.searchParams.set("gwap", Date.now()); // A copy in the browser's cache would prove nothing.
+  return new Promise((resolve) => {
+    Object.assign(new Image(), { onload: () => resolve(true), onerror: () => resolve(false), src: url });
   });
-  if (nextFails) failingKinds.add("IMG");
-  return nextFails;
 }
 
 function showWaiting(media, waiting) {
@@ -53,7 +52,8 @@ function showWaiting(media, waiting) {
 }
 
 function loaded(media) {
-  failingKinds.delete(media.tagName);
+  if (media.matches(".picture")) lastPicture = media.src;
+  else mayLackCodec = false;
   showWaiting(media, false);
 }
 
@@ -65,5 +65,6 @@ on("loadedmetadata", ({ target }) => {
   else if (target.matches(MEDIA)) loaded(target);
 });
 for (const media of document.querySelectorAll(MEDIA)) {
-  if (media.error || (media.complete && !media.naturalWidth)) failed(media);
+  if (media.naturalWidth) loaded(media);
+  else if (media.error || media.complete) failed(media);
 }

@@ -12,12 +12,16 @@ from tests.factories import make_game
 def game(transactional_db):
     game = make_game(tasks=8)
     for task in game.tasks.all():
-        game.tasks.filter(pk=task.pk).update(image=store_image(Image.new("RGB", (40, 30), "teal")))
+        name = store_image(Image.new("RGB", (40, 30), "teal"))
+        game.tasks.filter(pk=task.pk).update(image=name)
+        task.files.create(name=name)
     return game
 
 
 @pytest.fixture
-def visit(browser, live_server, game):
+def visit(browser, live_server, game, monkeypatch):
+    # Django's test server would answer for media/ itself.
+    monkeypatch.setattr("django.test.testcases._MediaFilesHandler._should_handle", lambda *_: False)
     contexts = []
 
     def visit(**options):
