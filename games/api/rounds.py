@@ -26,6 +26,7 @@ from games.tasks.item_json import item_of
 from games.tasks.showing import shown
 
 SEEN = ["task__text", "task__image", "task__items", "task__data", "task__status"]
+OUTCOMES = [outcome.value for outcome in (Outcome.ANSWERED, *PASSES)]
 
 
 class NewRound(Strict):
@@ -38,9 +39,7 @@ class NewRound(Strict):
 
 class Answer(Strict):
     position = serializers.IntegerField(min_value=0, help_text="The round's, as you got it.")
-    outcome = serializers.ChoiceField(
-        [outcome.value for outcome in (Outcome.ANSWERED, *PASSES)], default=Outcome.ANSWERED.value
-    )
+    outcome = serializers.ChoiceField(OUTCOMES, default=Outcome.ANSWERED.value)
     answer = serializers.ListField(
         child=serializers.CharField(),
         required=False,
@@ -72,6 +71,12 @@ class Reveal(serializers.Serializer):
     cards = RevealedCard(many=True)
 
 
+class FirstAnswer(serializers.Serializer):
+    position = serializers.IntegerField()
+    outcome = serializers.ChoiceField(OUTCOMES)
+    given = serializers.CharField(allow_blank=True, help_text="In words. Empty for a pass.")
+
+
 class PlayedRound(serializers.Serializer):
     id = serializers.IntegerField()
     size = serializers.IntegerField()
@@ -79,11 +84,16 @@ class PlayedRound(serializers.Serializer):
     seconds_left = serializers.FloatField(allow_null=True, help_text="If the game has a timer.")
     card = OpenCard(allow_null=True, help_text="Null once the round has closed.")
     result = Reveal(allow_null=True, help_text="Null until then.")
+    first_answer = FirstAnswer(
+        allow_null=True,
+        help_text="Null, unless you just sent a different answer to a card that already had one. "
+        "Then yours was not stored, and this one stands.",
+    )
 
 
-def describe(round: Round) -> Response:
+def describe(round: Round, first_answer: dict[str, Any] | None = None) -> Response:
     body: dict[str, Any] = {"id": round.pk, "size": round.size, "position": round.position}
-    body |= {"seconds_left": None, "card": None, "result": None}
+    body |= {"seconds_left": None, "card": None, "result": None, "first_answer": first_answer}
     return Response(body | (open_part(round) if round.is_open else closed_part(round)))
 
 
@@ -106,6 +116,15 @@ def closed_part(round: Round) -> dict[str, Any]:
     seen_all = bool(participant and has_nothing_left(round.game, participant))
     result = {"points": revealed["points"], "too_fast": round.hasty, "seen_all": seen_all}
     return {"result": result | {"cards": cards}}
+
+
+def first_answer_of(game: Game, card: Card, sent_outcome: str) -> dict[str, Any] | None:
+    """None if the client has only passed a withdrawn card again, which the close has renamed."""
+    outcome = Outcome.BROKEN.value if card.outcome == Outcome.WITHDRAWN else card.outcome
+    if outcome == sent_outcome == Outcome.BROKEN:
+        return None
+    given = card.label and game.kind.name(card.label)
+    return {"position": card.position, "outcome": outcome, "given": given}
 
 
 def nothing_to_deal(game: Game) -> Conflict:
@@ -156,15 +175,17 @@ class AnswersView(OwnRound):
     def post(self, request: Request, slug: str, id: int) -> Response:
         """Answer the card, and get the next one or the result.
 
-        Safe to repeat: a card keeps its first answer. One that comes after the timer is dropped.
+        Safe to repeat: a card keeps its first answer, and `first_answer` says so if yours differs.
+        An answer that comes after the timer is dropped.
         """
         round, values = self.round(slug, id), valid(Answer, request.data)
         if values["position"] > round.position:
             raise ValidationError({"position": [f"The round is at {round.position}."]})
         if (values["outcome"] == Outcome.ANSWERED) != ("answer" in values):
             raise ValidationError({"answer": ["Give either an answer or another outcome."]})
+        outcome, given = values["outcome"], values.get("answer") or ""
         try:
-            record_answer(round, values["position"], values["outcome"], values.get("answer") or "")
+            answered = record_answer(round, values["position"], outcome, given)
         except NotAnAnswer as error:
             raise ValidationError({"answer": [str(error)]}) from None
-        return describe(round)
+        return describe(round, first_answer_of(round.game, answered, outcome) if answered else None)

@@ -38,7 +38,7 @@ def test_a_card_tells_only_its_item_until_the_close():
         item["withdrawn"] = False
         assert round == {
             **{"id": card.round_id, "size": 6, "position": card.position, "seconds_left": None},
-            **{"card": {"item": item, "candidates": []}, "result": None},
+            **{"card": {"item": item, "candidates": []}, "result": None, "first_answer": None},
         }
         round = answer(api, game, round, answer=[key(game, card.task.text.split()[0])])
     cards = round["result"]["cards"]
@@ -60,8 +60,33 @@ def test_a_card_keeps_its_first_answer_and_a_round_is_its_players():
     assert "position" in answer(api, game, round, 400, position=3, outcome="skipped")["fields"]
     answer(guest(), game, round, 404, outcome="skipped")
     after = answer(api, game, round, outcome="skipped")
-    assert answer(api, game, round, answer=[key(game, "cat")]) == after == start(api, game)
+    told = answer(api, game, round, answer=[key(game, "cat")])
+    assert told["first_answer"] == {"position": 0, "outcome": "skipped", "given": ""}
+    assert told | {"first_answer": None} == after == start(api, game)
     assert Round.objects.get().cards.get(position=0).outcome == "skipped"
+
+
+def test_only_a_different_answer_is_told_that_the_first_stands_up_to_the_last_card():
+    game, api = make_game(), guest()
+    round = start(api, game)
+    while round["card"]:
+        after = answer(api, game, round, answer=[key(game, "cat")])
+        assert after["first_answer"] is None
+        assert answer(api, game, round, answer=[key(game, "cat")]) == after
+        first = {"position": round["position"], "outcome": "answered", "given": "cat"}
+        told = answer(api, game, round, answer=[key(game, "dog")])
+        assert told == after | {"first_answer": first}
+        round = after
+
+
+def test_passing_a_withdrawn_card_again_after_the_close_is_a_plain_repeat():
+    game, api = make_game(), guest()
+    round = start(api, game)
+    answer(api, game, round, outcome="broken")
+    finish(api, game)
+    Round.objects.get().cards.filter(position=0).update(outcome="withdrawn")
+    assert answer(api, game, round, outcome="broken")["first_answer"] is None
+    assert answer(api, game, round, outcome="skipped")["first_answer"]["outcome"] == "broken"
 
 
 @pytest.mark.parametrize(
