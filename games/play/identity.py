@@ -4,15 +4,18 @@ from datetime import timedelta
 
 from allauth.core import ratelimit
 from django.conf import settings
-from django.contrib.auth import logout
+from django.contrib import admin
+from django.contrib.auth import SESSION_KEY, logout
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.http import HttpRequest
+from django.utils import timezone
 
 from games.catalog.statements import load
 from games.players.accounts import next_player, player_of
 from games.players.models import Player
 
-# A guest's cookie is renewed no more often than this, since renewing it is a write.
+# A cookie is renewed no more often than this, since renewing it is a write.
 RENEWAL_INTERVAL = timedelta(days=1)
 
 
@@ -30,15 +33,21 @@ def find_player(request: HttpRequest) -> Player | None:
 
 
 def find_or_make_player(request: HttpRequest) -> Player:
-    """Also keeps a guest's cookie alive. Call on a POST. Raises TooManyGuests."""
+    """Also keeps the player's cookie alive. Call on a POST. Raises TooManyGuests."""
     if player := find_player(request):
-        if not player.user_id and request.session.get_expiry_age() < guest_life().total_seconds():
-            play_as(request, player)
+        renew_session(request, account_life() if player.user_id else guest_life())
         return player
     if isinstance(request.user, User):
         return play_as(request, player_of(request.user))
     _count_guest(request)
     return play_as(request, Player.objects.create())
+
+
+def renew_session(request: HttpRequest, life: timedelta) -> None:
+    """Make it last for `life` from now, unless it also opens the admin."""
+    is_due = request.session.get_expiry_age() <= life.total_seconds()
+    if is_due and not admin.site.has_permission(request):
+        request.session.set_expiry(life + RENEWAL_INTERVAL)
 
 
 def start_next_player(request: HttpRequest) -> None:
@@ -65,3 +74,17 @@ def play_as(request: HttpRequest, player: Player) -> Player:
 def guest_life() -> timedelta:
     """How long after their last round a guest is kept."""
     return timedelta(days=settings.GUEST_DAYS)
+
+
+def account_life() -> timedelta:
+    """How long after their last round an account's player stays signed in."""
+    return timedelta(seconds=settings.SESSION_COOKIE_AGE)
+
+
+def end_sessions(user: User) -> None:
+    """A session names its account only in its encoded data, so each must be read."""
+    # This spares reading those of guests, which are many and last longer.
+    latest = timezone.now() + account_life() + RENEWAL_INTERVAL
+    for session in Session.objects.filter(expire_date__lte=latest):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()

@@ -9,7 +9,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 
 from games.play.accounts_email import unconfirmed_addresses
-from games.play.identity import find_player, play_as
+from games.play.identity import end_sessions, find_player, play_as
 from games.play.joining import join_guest
 from games.players.accounts import claim_guest, player_of
 
@@ -43,3 +43,12 @@ def cancel_change_of_address(instance: User, update_fields: Any, **_: Any) -> No
     stored = User.objects.filter(pk=instance.pk)
     if stored.exclude(password=instance.password, email=instance.email).exists():
         unconfirmed_addresses(instance).delete()
+
+
+@receiver(pre_save, sender=User)
+def end_sessions_for_good(instance: User, update_fields: Any, **_: Any) -> None:
+    """Also at reactivation, since a deactivation in bulk sends no signal."""
+    if update_fields is not None and "is_active" not in update_fields:
+        return
+    if User.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active).exists():
+        end_sessions(instance)

@@ -39,6 +39,27 @@ def test_a_key_has_its_owners_roles_as_they_are_now():
     api("GET", "games/", status=401)
 
 
+def test_whoever_changes_their_password_in_the_admin_is_told_which_keys_still_work(client):
+    api = member(game := make_game())
+    Key.issue(user=api.user, name="nightly sync")
+    Key.issue(user=member(game).user, name="a colleague's")
+    client.force_login(api.user)
+    new = {"new_password1": "another secret", "new_password2": "another secret"}
+    form = {"old_password": "a long password", **new}
+    page = client.post("/admin/password_change/", form, follow=True).text
+    assert ("Your password was changed" in page, "nightly sync" in page) == (True, True)
+    assert "colleague" not in page
+    api("GET", "games/")
+    api.user.api_keys.all().delete()
+    assert "API keys" not in client.get("/admin/password_change/done/").text
+
+
+def test_a_superuser_who_sets_a_password_is_told_of_that_accounts_keys(admin_client):
+    key, _ = Key.issue(user=member(make_game()).user, name="nightly sync")
+    page = admin_client.get(f"/admin/auth/user/{key.user_id}/password/").text
+    assert f'<a href="/admin/api/key/{key.pk}/change/">nightly sync</a>' in page
+
+
 def test_players_on_one_address_are_throttled_apart(monkeypatch):
     monkeypatch.setattr(CredentialThrottle, "rate", "2/day")
     first, second = guest(), guest()

@@ -116,18 +116,46 @@ def test_whoever_signs_in_on_it_gets_none_of_the_play(stale):
 
 
 def test_a_token_of_the_account_ends_too(old_browser, end_access):
-    signed_in = Api()("POST", "sign-in/", {"username": "ada", "password": PASSWORD}, status=201)
-    (api := Api(signed_in["token"]))("GET", "me/")
+    (api := token_of("ada"))("GET", "me/")
     end_access()
     api("GET", "me/", status=401)
 
 
-def test_it_stays_signed_out_when_the_account_is_active_again(old_browser):
-    cookie = old_browser.cookies["sessionid"].value
-    for active in (False, True):
-        User.objects.update(is_active=active)
-        old_browser.cookies["sessionid"] = cookie
-        assert old_browser.get("/profile/").context["player"] is None
+def set_active(active):
+    ada = User.objects.get(username="ada")
+    ada.is_active = active
+    ada.save()
+
+
+def token_of(username):
+    form = {"username": username, "password": PASSWORD}
+    return Api(Api()("POST", "sign-in/", form, status=201)["token"])
+
+
+@pytest.mark.parametrize("deactivated", ["by saving", "in bulk"])
+def test_sessions_and_tokens_stay_ended_when_the_account_is_active_again(game, deactivated):
+    browsers = {name: Client() for name in ("ada", "bob")}
+    for name, browser in browsers.items():
+        sign_up(browser, name)
+        play(browser, game)
+    sign_in(unplayed := Client(), "ada")
+    adas, bobs = token_of("ada"), token_of("bob")
+    if deactivated == "by saving":
+        set_active(False)
+    else:
+        User.objects.filter(username="ada").update(is_active=False)
+    set_active(True)
+    for browser in (browsers["ada"], unplayed):
+        assert browser.get("/profile/").context["player"] is None
+    adas("GET", "me/", status=401)
+    assert browsers["bob"].get("/profile/").context["player"].name == bobs("GET", "me/")["name"]
+    assert token_of("ada")("GET", "me/")["name"] == "ada"
+
+
+def test_saving_an_active_account_ends_nothing(old_browser):
+    api = token_of("ada")
+    set_active(True)
+    assert old_browser.get("/profile/").context["player"].name == api("GET", "me/")["name"]
 
 
 @pytest.mark.parametrize("way", ["change", "reset"])
@@ -168,3 +196,28 @@ def test_a_guest_who_keeps_playing_keeps_their_cookie(client, game, settings, mo
         assert timedelta(seconds=cookie["max-age"]).days in (days, days + 1)
         assert playing(client) == guest
         assert "sessionid" not in client.post(game.get_absolute_url()).cookies
+
+
+def test_an_account_that_keeps_playing_stays_signed_in(client, game, monkeypatch):
+    sign_up(client, "ada")
+    start = timezone.now()
+    for days in (13, 26, 39):
+        monkeypatch.setattr(timezone, "now", lambda days=days: start + timedelta(days))
+        client.post(game.get_absolute_url())
+        assert playing(client).name == "ada"
+        assert "sessionid" not in client.post(game.get_absolute_url()).cookies
+    monkeypatch.setattr(timezone, "now", lambda: start + timedelta(39 + 16))
+    assert client.get("/profile/").context["player"] is None
+
+
+@pytest.mark.parametrize("access", ["staff", "role"])
+def test_play_does_not_lengthen_a_session_that_opens_the_admin(client, game, monkeypatch, access):
+    ada = User.objects.create_user("ada", password=PASSWORD, is_staff=access == "staff")
+    if access == "role":
+        game.memberships.create(user=ada, role="reviewer")
+    sign_in(client, "ada")
+    start = timezone.now()
+    for days, status in ((13, 200), (15, 302)):
+        monkeypatch.setattr(timezone, "now", lambda days=days: start + timedelta(days))
+        client.post(game.get_absolute_url())
+        assert client.get("/admin/").status_code == status
