@@ -182,10 +182,11 @@ else:
             "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
             "OPTIONS": {"MAX_ENTRIES": 20_000},
         },
-        # Apart, so that a flood of forms cannot push the rate limits out.
+        # Every web process reads these. They hold cookies, so they are not where backups look.
         "replies": {
-            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-            "LOCATION": "replies",
+            "BACKEND": "games.play.accounts_cache.FolderOrMemoryCache",
+            "LOCATION": str(DATA_DIR / "replies"),
+            "OPTIONS": {"MAX_ENTRIES": 20_000},
         },
     }
 

@@ -1,12 +1,17 @@
-"""Where rate limits are counted when there is a Redis."""
+"""The caches that processes share, for rate limits and the replies to account forms."""
 
 import logging
 import time
+from contextlib import suppress
 from functools import partialmethod
+from pathlib import Path
 from typing import Any
 
+from django.core.cache.backends.base import DEFAULT_TIMEOUT
+from django.core.cache.backends.filebased import FileBasedCache
 from django.core.cache.backends.locmem import LocMemCache
 from django.core.cache.backends.redis import RedisCache
+from django.core.files import locks
 from redis import RedisError
 
 RETRY_SECONDS = 10
@@ -14,18 +19,20 @@ RETRY_SECONDS = 10
 logger = logging.getLogger(__name__)
 
 
-class RedisOrMemoryCache(RedisCache):
-    """While Redis is down, each process counts for itself: nobody waits, and limits still hold."""
+class OrMemory:
+    """While a cache fails, each process keeps its own: nobody waits, and limits still hold."""
 
-    memory = LocMemCache("without-redis", {"OPTIONS": {"MAX_ENTRIES": 20_000}})
+    store: str
+    failure: type[Exception]
+    memory = LocMemCache("fallback", {"OPTIONS": {"MAX_ENTRIES": 20_000}})
     retry_at = 0.0
 
     def _either(self, method: str, *args: Any, **options: Any) -> Any:
         if time.monotonic() >= self.retry_at:
             try:
                 return getattr(super(), method)(*args, **options)
-            except RedisError as error:
-                logger.warning("Counting rate limits in this process, as Redis failed: %s", error)
+            except self.failure as error:
+                logger.warning("Caching in this process, as %s failed: %s", self.store, error)
                 self.retry_at = time.monotonic() + RETRY_SECONDS
         return getattr(self.memory, method)(*args, **options)
 
@@ -33,3 +40,34 @@ class RedisOrMemoryCache(RedisCache):
     get = partialmethod(_either, "get")
     set = partialmethod(_either, "set")
     delete = partialmethod(_either, "delete")
+
+
+class RedisOrMemoryCache(OrMemory, RedisCache):
+    store, failure = "Redis", RedisError
+
+
+class FolderCache(FileBasedCache):
+    """Django's lets two processes add one key, and keeps an expired file until it is asked for."""
+
+    def __init__(self, folder: str, params: dict[str, Any]) -> None:
+        super().__init__(folder, params)
+        self.folder = Path(folder)
+
+    def add(
+        self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None
+    ) -> bool:
+        with (self.folder / "lock").open("a") as lock:
+            locks.lock(lock, locks.LOCK_EX)  # Closing the file releases it.
+            if self.has_key(key, version):
+                return False
+            super().set(key, value, timeout, version)  # A subclass's might hide a failure.
+            return True
+
+    def remove_expired(self) -> None:
+        for path in self.folder.glob("*.djcache"):
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                self._is_expired(file)  # type: ignore[attr-defined]  # It deletes the file if so.
+
+
+class FolderOrMemoryCache(OrMemory, FolderCache):
+    store, failure = "the disk", OSError

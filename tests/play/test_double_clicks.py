@@ -1,17 +1,22 @@
 """An account form that is sent twice acts once, whether or not the first reply arrived."""
 
+import errno
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from urllib.parse import urlencode
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.cache import caches
 from django.db import connection
 from django.test import Client
 
+from games.jobs.sweeping import sweep
 from games.play.accounts_cache import RedisOrMemoryCache
 from games.play.accounts_forms import SignupForm
+from games.play.double_clicks import REPLY_SECONDS
 from games.players.models import Player
 from tests.factories import make_game
 from tests.play.test_accounts import PASSWORD, play, playing, sign_up
@@ -122,6 +127,70 @@ def test_processes_share_replies_through_redis(client, settings):
         RedisOrMemoryCache.memory.clear()
         # A page that was made again would have another CSRF token.
         assert post_as(client.cookies, "/accounts/login/", form).text == first.text
+
+
+SIGN_UP_AT_A_SIGNAL = """
+import pathlib, time
+from django.test import Client
+browser = Client(SERVER_NAME="localhost")
+browser.get("/privacy/")
+browser.cookies.clear()
+signals = pathlib.Path({signals!r})
+(signals / {name!r}).touch()
+while len(list(signals.iterdir())) < 2:
+    time.sleep(0.001)
+reply = browser.post("/accounts/signup/", {form!r}, "application/x-www-form-urlencoded")
+print(reply.status_code, reply.cookies["sessionid"].value)
+"""
+
+
+def test_processes_share_replies_on_default_settings_and_no_backup_holds_them(site, tmp_path):
+    site.run("migrate")
+    (signals := tmp_path / "signals").mkdir()
+    scripts = [
+        SIGN_UP_AT_A_SIGNAL.format(signals=str(signals), name=name, form=urlencode(SIGN_UP))
+        for name in ("first", "second")
+    ]
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(site.python, scripts)
+    assert (first[:3], first) == ("302", second)
+
+    site.run("backup", backup := tmp_path / "site.tar")
+    kept = [file.read_bytes() for file in (site.folder / "replies").glob("*.djcache")]
+    assert kept
+    assert not any(reply in backup.read_bytes() for reply in kept)
+
+
+def test_only_one_of_those_who_add_a_key_at_once_succeeds():
+    def add(key):
+        return caches["replies"].add(f"race-{key}", True, 5)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(add, sorted(list(range(50)) * 8))) == 50
+
+
+def test_the_sweep_takes_a_reply_off_the_disk_once_it_has_expired(client, settings, monkeypatch):
+    caches["replies"].clear()
+    send(client, "/accounts/signup/", SIGN_UP)
+    now = time.time()
+    for seconds, is_kept in ((0, True), (REPLY_SECONDS + 1, False)):
+        monkeypatch.setattr(time, "time", lambda seconds=seconds: now + seconds)
+        sweep()
+        assert any((settings.DATA_DIR / "replies").glob("*.djcache")) == is_kept
+
+
+def test_with_a_full_disk_a_process_remembers_its_own_replies(client, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tempfile.mkstemp", refuse)
+    monkeypatch.setattr(caches["replies"], "retry_at", 0.0)
+    form, cookies = with_token(client, SIGN_UP), client.cookies
+    first, second = (post_as(cookies, "/accounts/signup/", form) for _ in range(2))
+    assert first.cookies["sessionid"].value == second.cookies["sessionid"].value
+    with ThreadPoolExecutor(1) as other_thread:
+        assert caches["replies"].add("held", True, 5)
+        assert not other_thread.submit(lambda: caches["replies"].add("held", True, 5)).result()
 
 
 def test_another_browser_gets_no_copy_of_the_reply(client):
