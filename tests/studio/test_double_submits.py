@@ -16,6 +16,7 @@ from django.contrib.auth.models import User
 from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client, RequestFactory
+from playwright.sync_api import expect
 
 from games.aggregation.jobs import propose, recompute_game
 from games.api.models import Key
@@ -31,6 +32,7 @@ from games.studio.setup import setup_path
 from games.tasks.jobs import receive_upload
 from tests.datasets.games import write_bundle
 from tests.factories import PlayerFactory, fill
+from tests.play.test_account_pages import Provider, served  # noqa: F401
 from tests.playing import answer, play_round, run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401
@@ -56,6 +58,7 @@ class Form(NamedTuple):
     clicks: tuple[str, ...] = ()  # that lead from the address to the form
     as_guest: bool = False
     stores: bool = True  # False if it changes only a cookie or the session
+    action: str = ""  # The bulk action to choose, with every row of the list ticked.
 
 
 def add_tasks(world):
@@ -108,13 +111,6 @@ def end_early(world):
     with world.tab.expect_navigation():
         world.tab.click("button:text('Accept the leading')")
     run_jobs()
-
-
-def choose_to_erase(world):
-    world.tab.goto("/admin/players/participant/")
-    world.tab.check("#action-toggle")
-    world.tab.select_option("[name=action]", "erase")
-    world.tab.click("[name=index]")
 
 
 def finish_a_round(world):
@@ -199,6 +195,25 @@ def guest(template, address, *rest, **options):
     return Form(f"{template}.html", address, *rest, as_guest=True, **options)
 
 
+def bulk(model, action, prepare=None, query=""):
+    address = f"/admin/{model}/{query}"
+    return Form(model.partition("/")[2], address, GO, prepare=prepare, action=action)
+
+
+def bulk_delete(model, query=""):
+    return bulk(model, "delete_selected", query=query)._replace(clicks=(GO,), button=SURE)
+
+
+def replace_names(world):
+    world.game.participants.update(alias="Quiet Otter")
+
+
+def pause_with_tasks(world):
+    add_tasks(world)
+    Game.objects.update(state="paused")
+
+
+GO, PLAYERS = "[name=index]", "/admin/players/participant/"
 SAVE, SURE = "[name=_save]", "#content [type=submit]"
 GAME, PLAY, MAIN = "/games/{slug}/", "[name=play]", "main form button"
 SECRET = "a long test password"
@@ -259,7 +274,25 @@ FORMS = [
     studio("audit_check", "audit/", "[name=cancel]"),
     studio("end", "end/", "[name=take_back]", prepare=end_early),
     studio("checklist", "setup/", "text=Move up", prepare=add_example),
-    Form("studio/erase.html", "", "[name=sure]", prepare=choose_to_erase),
+    Form("studio/erase.html", PLAYERS, "[name=sure]", clicks=(GO,), action="erase"),
+    bulk("players/participant", "replace_names"),
+    bulk("players/participant", "restore_names", replace_names),
+    bulk("catalog/game", "open_games", pause_with_tasks),
+    bulk("catalog/game", "pause_games"),
+    bulk("tasks/task", "show_in_tutorial", query="?q={task_name}"),
+    bulk("tasks/task", "show_in_guide", query="?q={task_name}"),
+    bulk("tasks/task", "stop_showing", add_example),
+    bulk("jobs/job", "retry", fail_a_recompute),
+    bulk_delete("catalog/game"),
+    bulk_delete("rewards/event"),
+    bulk_delete("api/key"),
+    bulk_delete("auth/user", "?q=player"),
+    bulk_delete("auth/group"),
+    bulk_delete("account/emailaddress"),
+    bulk("account/emailaddress", "make_verified"),
+    bulk_delete("socialaccount/socialaccount"),
+    bulk_delete("socialaccount/socialtoken"),
+    bulk_delete("socialaccount/socialapp"),
     guest("base", "/", "[name=language][value=it]", stores=False),
     guest("play/start", GAME, PLAY, prepare=add_tasks),
     guest("play/consent", GAME, "form.prose button", prepare=ask_for_consent, clicks=(PLAY,)),
@@ -297,8 +330,8 @@ FORMS = [
     ),
     guest("studio/setup", "", SURE, {"username": "first", **PASSWORDS}, open_setup),
 ]
-# These need a provider of sign-ins, and no test sends them twice.
-NOT_SENT = Counter(["socialaccount/signup.html", "socialaccount/snippets/provider_list.html"])
+# These are sent to a served site, whose provider of sign-ins is a mock.
+PROVIDER_FORMS = ["socialaccount/snippets/provider_list.html", "socialaccount/signup.html"]
 
 
 def test_every_form_is_in_a_table(world):
@@ -317,8 +350,19 @@ def test_every_form_is_in_a_table(world):
         }
     )
     listed = Counter(form.source for form in FORMS)
-    assert stock <= set(listed)
-    assert dict(found - listed - NOT_SENT) == {}
+    assert stock <= {form.source for form in FORMS if not form.action}
+    assert dict(found - listed - Counter(PROVIDER_FORMS)) == {}
+
+
+def test_every_bulk_action_is_in_the_table(world):
+    request = RequestFactory().get("/")
+    request.user = world.users["superuser"]
+    offered = {
+        (f"/admin/{model._meta.app_label}/{model._meta.model_name}/", action)
+        for model, page in admin.site._registry.items()
+        for action in page.get_actions(request)
+    }
+    assert offered == {(f.address.partition("?")[0], f.action) for f in FORMS if f.action}
 
 
 def stored():
@@ -337,7 +381,11 @@ def open_form(tab, world, form):
     if form.address:
         ids = {name: row.pk for name, row in world.rows.items()}
         ids["dog"] = world.game.labels.get(name="dog").key
-        tab.goto(form.address.format(slug=world.game.slug, **ids))
+        names = {"slug": world.game.slug, "task_name": world.rows["task"].name}
+        tab.goto(form.address.format(**names, **ids))
+    if form.action:
+        tab.check("#action-toggle")
+        tab.select_option("[name=action]", form.action)
     for button in form.clicks:
         with tab.expect_response(lambda reply: reply.request.method == "POST"):
             tab.click(button)
@@ -350,7 +398,7 @@ def open_form(tab, world, form):
 
 
 def name_of(form):
-    return f"{form.source} {form.button}"
+    return f"{form.source} {form.action or form.button}"
 
 
 @pytest.mark.parametrize("form", FORMS, ids=name_of)
@@ -367,6 +415,30 @@ def test_a_form_sent_again_changes_nothing_more(tab, world, form, settings):
     assert stored() == after_one
     assert again == [200, address] or status == 201
     assert len(mail.outbox) <= 1
+
+
+@pytest.mark.parametrize("twice", PROVIDER_FORMS)
+def test_a_providers_form_sent_again_makes_one_account(browser, served, monkeypatch, twice):
+    name = f"player{PROVIDER_FORMS.index(twice)}"
+    monkeypatch.setattr(Provider, "subject", name)
+
+    def send(source, selector):
+        button = page.locator(selector)
+        if source == twice:
+            first, second = button.evaluate(POST, 2)
+            assert first == second == [200, first[1]]
+        button.click()
+
+    with browser.new_context(base_url=served.url) as context:
+        page = context.new_page()
+        page.goto("/accounts/login/?next=/accounts/")
+        send(PROVIDER_FORMS[0], "text=Continue with Campus")
+        page.fill("[name=username]", name)
+        send(PROVIDER_FORMS[1], "main .primary")
+        expect(page.locator("main")).to_contain_text(f"signed in as {name}")
+    assert (
+        served.python(f"print(SocialAccount.objects.filter(uid='{name}').count())").strip() == "1"
+    )
 
 
 @pytest.mark.parametrize(
