@@ -12,7 +12,7 @@ from games.studio.paging import PAGES
 from games.studio.repeats import once
 from games.studio.setup import has_admin
 from games.studio.signing_in import LimitedLoginForm
-from games.studio.stale_pages import MergingAdmin
+from games.studio.stale_pages import MergingAdmin, refusing_old_pages
 
 # Designers need not know which package a model lives in.
 MENU = ["Game", "Task", "Round", "Participant", "Event", "Job"]
@@ -37,7 +37,7 @@ class StudioSite(admin.AdminSite):
         super().register(model_or_iterable, merging, **options)
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
-        return super().admin_view(once(view), cacheable)
+        return super().admin_view(refusing_old_pages(once(view)), cacheable)
 
     def get_urls(self) -> list[Any]:
         for module in iter_modules(pages.__path__, f"{pages.__name__}."):

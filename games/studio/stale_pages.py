@@ -2,24 +2,55 @@
 
 An edit form carries a fingerprint of each value that it showed. A value that the page left alone
 stays as it is now. One that was changed both here and elsewhere is a conflict, and nothing is
-saved. A post with no fingerprints, such as a script's, is taken as it is.
+saved. A page from a release that wrote no fingerprints is refused.
 """
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
 from hashlib import sha256
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import connection, models
-from django.http import HttpRequest, QueryDict
-from django.utils.http import urlencode
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.utils.text import Truncator
 
 from games.catalog.models import plain_text
 
 INPUT_NAME = "as_shown"
+FROM_BEFORE_UPGRADE = (
+    "Nothing was changed, because your page was loaded before the site was upgraded. "
+    "Please make your change again."
+)
+
+
+class PageFromBeforeUpgrade(Exception):
+    """Its form does not say what the page showed, so it could undo newer work."""
+
+
+def what_page_showed(posted: Mapping[str, Any], name: str) -> str | None:
+    """The input in which a form says that. None if the post has no page's CSRF field either."""
+    if name not in posted and "csrfmiddlewaretoken" in posted:
+        raise PageFromBeforeUpgrade
+    return posted.get(name)
+
+
+def refusing_old_pages(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        try:
+            return view(request, *args, **options)
+        except PageFromBeforeUpgrade:
+            messages.error(request, FROM_BEFORE_UPGRADE)
+            page = request.headers.get("Referer", "")
+            is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
+            return HttpResponseRedirect(page if is_ours else reverse("admin:index"))
+
+    return respond
 
 
 def fingerprint(value: object) -> str:
@@ -36,9 +67,9 @@ def changed_since(
     posted: Mapping[str, Any], values: Mapping[str, object], name: str = INPUT_NAME
 ) -> set[str]:
     """The keys that were changed, added or removed since the posting page was loaded."""
-    if name not in posted:
+    if (prints := what_page_showed(posted, name)) is None:
         return set()
-    shown = QueryDict(posted[name]).dict()
+    shown = QueryDict(prints).dict()
     present = {key: fingerprint(value) for key, value in values.items()}
     return {key for key, _ in shown.items() ^ present.items()}
 
@@ -101,10 +132,13 @@ class MergingForm(forms.BaseForm):
     """Its template must render `form.fingerprints`."""
 
     bound_field_class = MergedField
+    instance: Any
 
     @cached_property
     def shown(self) -> QueryDict | None:
-        posted = self.data.get(self.add_prefix(INPUT_NAME))
+        name = self.add_prefix(INPUT_NAME)
+        is_new_row = self.instance._state.adding  # Its page had no stored values to show.
+        posted = self.data.get(name) if is_new_row else what_page_showed(self.data, name)
         return None if posted is None else QueryDict(posted)
 
     @property
@@ -119,6 +153,8 @@ class MergingForm(forms.BaseForm):
         return fingerprints_input(self.stored_values, self.add_prefix(INPUT_NAME))
 
     def changed_elsewhere(self) -> set[str]:
+        if self.shown is None:
+            return set()
         return changed_since(self.data, self.stored_values, self.add_prefix(INPUT_NAME))
 
     def clean(self) -> Any:

@@ -8,7 +8,9 @@ upload?.addEventListener("submit", () => (document.getElementById("sending").hid
 // Only the bar is replaced while the job runs, so that the keyboard's focus stays where it is.
 async function follow(delay) {
   await new Promise((resolve) => setTimeout(resolve, delay));
-  const html = await fetch(location.href).then((reply) => reply.text(), () => null);
+  const html = await fetch(location.href)
+    .then((reply) => (reply.status < 500 ? reply.text() : null))
+    .catch(() => null);
   if (html !== null) {
     const working = new DOMParser().parseFromString(html, "text/html").getElementById("working");
     if (!working) return location.reload();

@@ -18,6 +18,7 @@ document.addEventListener("keydown", (event) => {
 // The second half of a double press would decide a task that nobody has seen. It can arrive while
 // the next page loads, or just after that page shows, so the controls are locked at both times.
 const MILLISECONDS_TO_SEE = 400;
+const MILLISECONDS_TO_RETRY = 3000; // A post that hangs or is stopped leaves this page in place.
 const controls = document.querySelectorAll("[data-key], .answer button");
 const lock = () => controls.forEach((control) => (control.ariaDisabled = "true"));
 const unlock = () => controls.forEach((control) => (control.ariaDisabled = null));
@@ -26,7 +27,10 @@ const unlockOnceSeen = () => setTimeout(unlock, MILLISECONDS_TO_SEE);
 lock();
 unlockOnceSeen();
 window.addEventListener("pageshow", ({ persisted }) => persisted && unlockOnceSeen());
-document.addEventListener("submit", lock);
+document.addEventListener("submit", () => {
+  lock();
+  setTimeout(unlock, MILLISECONDS_TO_RETRY);
+});
 document.addEventListener("click", (event) => {
   if (event.target.closest("[aria-disabled]")) event.preventDefault();
 });

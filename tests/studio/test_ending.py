@@ -1,4 +1,5 @@
 import csv
+from unittest.mock import Mock
 
 import pytest
 from django.contrib.admin.models import LogEntry
@@ -40,6 +41,10 @@ def exported(game, tmp_path):
 def form_of(client, game):
     page = client.get(url("end", game)).context
     return {"previewed": page["preview"].played, "basis": page["basis"]}
+
+
+def take_back_form(client, game):
+    return {"take_back": client.get(url("end", game)).context["acceptance"]}
 
 
 def accept(client, game):
@@ -126,6 +131,23 @@ def test_a_stale_preview_accepts_nothing(since, stuck, admin_client):
     assert stuck.tasks.filter(status="open").count() >= 4
 
 
+def test_a_stale_page_does_not_take_back_a_newer_acceptance(stuck, admin_client):
+    accept(admin_client, stuck)
+    form = take_back_form(admin_client, stuck)
+    admin_client.post(url("end", stuck), form)
+    run_jobs()
+    assert "in play already" in admin_client.post(url("end", stuck), form, follow=True).text
+    accept(admin_client, stuck)
+    assert "has moved on" in admin_client.post(url("end", stuck), form, follow=True).text
+    assert stuck.decisions.count() == 4
+
+
+def test_only_showing_the_dashboard_looks_for_a_standstill(stuck, admin_client, monkeypatch):
+    monkeypatch.setattr("games.studio.pages.dashboard.standstill", Mock(side_effect=AssertionError))
+    assert admin_client.post(url("dashboard", stuck)).status_code == 302
+    assert admin_client.get(url("dashboard", stuck), {"waiting": ""}).status_code == 202
+
+
 def test_a_click_during_a_recompute_says_that_it_did_nothing(stuck, admin_client):
     form = form_of(admin_client, stuck)
     enqueue(recompute_game, stuck.pk)
@@ -159,7 +181,7 @@ def test_taking_it_back_restores_the_scores_and_the_points(stuck, admin_client):
     before = results(stuck), points()
     accept(admin_client, stuck)
     assert points() > before[1]
-    admin_client.post(url("end", stuck), {"take_back": ""})
+    admin_client.post(url("end", stuck), take_back_form(admin_client, stuck))
     run_jobs()
     assert (results(stuck), points()) == before
     assert play_round(stuck).size == 6

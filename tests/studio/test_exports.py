@@ -17,13 +17,13 @@ def test_a_job_writes_the_same_file_as_the_command(admin_client, tmp_path, what,
     play_out(game)
     waiting = admin_client.post(page_of(game), {"what": what, "format": format}, follow=True)
     download = f"{page_of(game)}{game.exports.get().pk}/"
-    assert "Refresh" in waiting
+    assert "waiting.js" in waiting.text
     assert download not in waiting.text
     assert admin_client.get(download).status_code == 404
 
     run_jobs()
     ready = admin_client.get(page_of(game))
-    assert "Refresh" not in ready
+    assert "waiting.js" not in ready.text
     assert download in ready.text
     call_command(
         "export", game.slug, "--what", what, "--format", format, "--out", tmp_path / "out.csv"
@@ -41,7 +41,7 @@ def test_a_failed_export_says_why_and_the_last_good_one_stays(admin_client):
     page = admin_client.get(page_of(game))
     assert "No space left" in page.text
     assert f"{page_of(game)}{good.pk}/" in page.text
-    assert "Refresh" not in page
+    assert "waiting.js" not in page.text
 
 
 def test_an_export_is_reached_only_through_its_own_game(admin_client):

@@ -129,3 +129,17 @@ def test_a_zip_goes_through_preview_and_import_in_a_browser(
         run_jobs()
         assert "3 for players to solve, and 2 controls" in page.inner_text(".outcome")
         assert "broken.png: not an image" in page.inner_text(".importing")
+
+
+def test_an_old_page_neither_stops_an_import_nor_discards_its_report(admin_client, game):
+    address = send(admin_client, game)
+    for state, action in ("importing", "discard"), ("done", "discard"), ("done", "stop"):
+        Upload.objects.update(state=state)
+        page = admin_client.post(address, {"action": action}, follow=True)
+        assert "Nothing was discarded" in page.text
+
+    Upload.objects.update(state="importing")
+    assert 'value="stop">Stop' in admin_client.get(address).text
+    assert "Stopped." in admin_client.post(address, {"action": "stop"}, follow=True).text
+    page = admin_client.post(address, {"action": "import"}, follow=True)
+    assert "That file was discarded" in page.text

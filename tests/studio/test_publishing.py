@@ -57,6 +57,14 @@ def test_an_old_page_does_not_withdraw_a_newer_bundle(admin_client, client):
     assert public(client, game)
 
 
+def test_an_old_page_says_that_its_bundle_is_gone(admin_client):
+    game = picture_game()
+    address = f"{page_of(game)}{write_bundle(game).pk}/"
+    game.exports.all().delete()
+    assert "that bundle is gone" in admin_client.post(address, follow=True).text
+    assert "withdrawn already" in admin_client.post(f"{page_of(game)}withdraw/", follow=True).text
+
+
 def test_an_unfinished_game_is_not_published_nor_a_bundle_from_then(admin_client, client):
     play_round(game := make_game())
     early = write_bundle(game)

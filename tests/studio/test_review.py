@@ -104,7 +104,7 @@ def test_taking_a_decision_back_restores_the_players_result_and_points(admin_cli
     before = result()
     slip = decide(admin_client, task, verb=verb, label=key(game, "dog")).context["revocable"]
     assert result() != before
-    assert take_back(admin_client, task, slip.pk).headers["Refresh"]
+    assert "waiting.js" in take_back(admin_client, task, slip.pk).text
     assert "taken back already" in take_back(admin_client, task, slip.pk).text
     run_jobs()
     assert result() == before
@@ -241,10 +241,11 @@ def test_a_new_draw_leaves_the_finished_audit_in_view_and_can_be_cancelled(admin
     assert "accuracy of 100.0%" in answer_check(admin_client, answered, "cat").text
     assert "4 of 4 tasks" in admin_client.get(address, {"results": ""}).text
 
-    assert "4 of 5 tasks" in admin_client.post(address, {"cancel": ""}, follow=True).text
+    assert "4 of 5 tasks" in admin_client.post(address, {"cancel": dropped.pk}, follow=True).text
     assert "draw was cancelled" in answer_check(admin_client, dropped, "dog").text
 
     admin_client.post(address)
+    assert "A draw is under way already" in admin_client.post(address, follow=True).text
     admin_client.post(address, {"cancel": dropped.pk})  # From a page of the cancelled draw.
     assert game.checks.filter(done=False).exists()
 

@@ -66,3 +66,17 @@ def test_a_tasks_page_takes_no_keys_and_one_click_of_two(page):
         "reopen",
         "withdraw",
     ]
+
+
+def test_the_keys_work_again_after_a_post_that_led_nowhere(page):
+    play_out(game := make_game())
+    draw_checks(game)
+    page.goto(reverse("admin:game_audit", args=[game.pk]))
+    page.clock.run_for(1000)
+    page.route("**/audit/*/", lambda route: route.fulfill(status=204), times=1)
+    with page.expect_response("**/audit/*/"):
+        page.keyboard.press("1")
+    page.clock.run_for(4000)
+    with page.expect_navigation(timeout=5000):
+        page.keyboard.press("1")
+    assert game.checks.filter(done=True).count() == 1

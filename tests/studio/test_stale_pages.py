@@ -14,8 +14,9 @@ from django.test import RequestFactory
 
 from games.catalog.models import Game
 from games.datasets.models import Publication
-from games.studio.stale_pages import as_displayed
+from games.studio.stale_pages import FROM_BEFORE_UPGRADE, as_displayed
 from tests.site.test_access import world  # noqa: F401
+from tests.studio import test_double_submits as submits
 from tests.studio.signed_in import tab  # noqa: F401
 
 CONFLICT = "While this page was open"
@@ -162,3 +163,28 @@ def test_a_settings_file_does_not_replace_a_setting_changed_since(tab, world):
 
 def test_a_stored_colour_is_the_same_in_the_lower_case_that_browsers_post():
     assert as_displayed(ColorInput(), "#AA3311") == as_displayed(ColorInput(), "#aa3311")
+
+
+# Release 0.1.0 had these forms, without the inputs that say what their page showed.
+OLD_FORMS = [
+    "game [name=_save]",
+    "task [name=_save]",
+    "studio/settings_file.html text=Load settings",
+    "studio/team.html button[value=reviewer]",
+    "studio/publishing.html text=Save and write",
+    "studio/publishing.html button:text('Withdraw')",
+    "studio/undo_rule.html text=See what would change",
+    "studio/decide.html [value=withdraw]",
+]
+
+
+@pytest.mark.parametrize("name", OLD_FORMS)
+def test_a_page_from_before_an_upgrade_changes_nothing(tab, world, name):
+    # The last of its name, since the form that adds a game comes before the one that edits it.
+    form = {submits.name_of(form): form for form in submits.FORMS}[name]
+    submits.open_form(tab, world, form)
+    inputs = tab.locator("[name$=as_shown], [name=seen], [name=bundle]")
+    inputs.evaluate_all("inputs => inputs.forEach(input => input.removeAttribute('name'))")
+    address, before = tab.url, submits.stored()
+    assert FROM_BEFORE_UPGRADE in send(tab, form.button)
+    assert (tab.url, submits.stored()) == (address, before)

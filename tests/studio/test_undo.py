@@ -185,11 +185,11 @@ def test_confirming_twice_or_too_early_or_too_late_does_no_harm(admin_client, pr
     address = url("change_rule", game)
     other = preview(address, rule_data(game, alpha=1))
     first = admin_client.post(address, rule_data(game, threshold=0.2)).url
-    assert "Refresh" in admin_client.post(first, CONFIRM, follow=True)
+    assert "waiting.js" in admin_client.post(first, CONFIRM, follow=True).text
     assert not logged()
     run_jobs()
     for _ in range(2):
-        assert "Refresh" in admin_client.post(first, CONFIRM, follow=True)
+        assert "waiting.js" in admin_client.post(first, CONFIRM, follow=True).text
     assert "Preview again" in admin_client.post(other, CONFIRM, follow=True).text
     game.refresh_from_db()
     assert (game.threshold, game.alpha, len(logged())) == (0.2, 0.7, 1)

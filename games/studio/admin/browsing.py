@@ -67,6 +67,11 @@ class BrowsingAdmin(ReadOnly, admin.ModelAdmin):
         # This breaks ties. In the order of reading, a tied row is dropped without being sorted.
         return super().get_queryset(request).order_by("pk")
 
+    def get_list_display(self, request: HttpRequest) -> Any:
+        """One game's list names it at the top, and needs the width for the other columns."""
+        columns = super().get_list_display(request)
+        return [name for name in columns if name != "game"] if request.GET.get("game") else columns
+
     def get_paginator(self, request: HttpRequest, *args: Any, **options: Any) -> Paginator:
         paginator: Any = super().get_paginator(request, *args, **options)
         page = request.GET.get(PAGE_VAR, "")

@@ -95,11 +95,10 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
             "label": self.label_name(task),
             "scores": ranked_scores(task),
             "can": abilities(request.user, task.game),
+            # Its reader has just taken a decision back.
+            "awaits_job": rescoring and "waiting" in request.GET,
         }
-        response = super().render_change_form(request, context, *args, **options)
-        if rescoring and "waiting" in request.GET:  # Its reader has just taken a decision back.
-            response["Refresh"] = "2"
-        return response
+        return super().render_change_form(request, context, *args, **options)
 
     @admin.display(description="game")
     def game_name(self, task: Task) -> str:

@@ -29,6 +29,8 @@ def audit(request: HttpRequest, game: Game) -> HttpResponse:
                 done = f"Cancelled the audit's draw, with {dropped} left to check."
                 log(request.user, game, done)
                 messages.success(request, done)
+        elif game.checks.filter(done=False).exists():
+            messages.info(request, "A draw is under way already. Here is its next task.")
         elif waiting := draw_checks(game):
             log(request.user, game, f"Audit: {waiting} tasks drawn to check.")
         else:
@@ -43,9 +45,9 @@ def audit(request: HttpRequest, game: Game) -> HttpResponse:
 
 
 def is_of_present_draw(game: Game, check_id: str) -> bool:
-    """The form names the check that its page showed. A script may name none."""
+    """The form names the check that its page showed."""
     present = game.checks.exclude(done=True, held_back=False)
-    return not check_id.isdecimal() or present.filter(pk=int(check_id[:18])).exists()
+    return check_id.isdecimal() and present.filter(pk=int(check_id[:18])).exists()
 
 
 @game_page("audit/<int:check_id>/", Ability.REVIEW)

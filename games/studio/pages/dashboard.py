@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.functional import SimpleLazyObject
 
 from games.aggregation.ending import standstill
 from games.catalog.models import Game
@@ -19,7 +20,7 @@ Describe = Callable[[Game, dict[str, Any]], dict[str, Any]]
 
 @game_page("dashboard/", Ability.DESIGN, tab="Dashboard", order=15)
 def dashboard(request: HttpRequest, game: Game) -> HttpResponse:
-    crowd = standstill(game)
+    crowd: Any = SimpleLazyObject(partial(standstill, game))  # Polls and posts do not read it.
     describe = partial(describe_statistics, crowd=crowd)
     return report_page(request, game, "statistics", "Dashboard", describe, crowd=crowd)
 

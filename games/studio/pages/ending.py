@@ -17,6 +17,7 @@ from games.studio.pages.undo import watching
 from games.studio.paging import game_page, log
 
 BUSY = "Nothing was changed, because other work is updating the labels. Try again after it."
+MOVED_ON = "The game has moved on, so nothing was changed. Look again."
 MOST_LABELS = 30
 GROWTH = 1.1  # Play may go on beside a preview, which holds until it would cover so many more.
 
@@ -31,7 +32,7 @@ def end(request: HttpRequest, game: Game) -> HttpResponse:
         return redirect(request.path)
 
     jobs = jobs_of(accept_leading_labels, game.pk) | jobs_of(recompute_game, game.pk)
-    found = preview(game)
+    found, acceptance = preview(game), last_acceptance(game)
     return watching(
         request,
         game,
@@ -39,11 +40,12 @@ def end(request: HttpRequest, game: Game) -> HttpResponse:
         jobs.exclude(state=Job.State.FAILED).last() or jobs.last(),
         title="End the game",
         preview=found,
-        basis=basis_of(game),
+        basis=basis_of(game, acceptance),
+        acceptance=acceptance,
         unplayed=game.tasks_open - found.played,
         by_label=[(game.kind.name(key), n) for key, n in found.by_label.most_common(MOST_LABELS)],
         by_agreeing=sorted(found.by_agreeing.items(), reverse=True),
-        accepted=game.tasks.filter(accepted=True).count() if last_acceptance(game) else None,
+        accepted=game.tasks.filter(accepted=True).count() if acceptance else None,
     )
 
 
@@ -52,9 +54,9 @@ def last_acceptance(game: Game) -> int:
     return int(accepted.aggregate(last=Max("pk", default=0))["last"])
 
 
-def basis_of(game: Game) -> str:
+def basis_of(game: Game, acceptance: int) -> str:
     """Changes when tasks are accepted, imported or put back in play."""
-    return f"{last_acceptance(game)}-{game.last_seq}"
+    return f"{acceptance}-{game.last_seq}"
 
 
 def is_under_way(work: Work, game: Game) -> bool:
@@ -69,8 +71,8 @@ def accept(request: HttpRequest, game: Game) -> None:
     has_grown = not previewed.isdecimal() or count > GROWTH * int(previewed)
     if is_under_way(recompute_game, game):
         messages.error(request, BUSY)
-    elif has_grown or request.POST.get("basis") != basis_of(game):
-        messages.error(request, "The game has moved on, so nothing was changed. Look again.")
+    elif has_grown or request.POST.get("basis") != basis_of(game, last_acceptance(game)):
+        messages.error(request, MOVED_ON)
     else:
         enqueue(accept_leading_labels, game.pk)
         log(request.user, game, f"Accepted the leading labels of {count:,} open tasks.")
@@ -78,8 +80,13 @@ def accept(request: HttpRequest, game: Game) -> None:
 
 @transaction.atomic
 def take_back(request: HttpRequest, game: Game) -> None:
+    acceptance = last_acceptance(game)
     if is_under_way(accept_leading_labels, game):
         messages.error(request, BUSY)
+    elif not acceptance:
+        messages.info(request, "Those tasks were put back in play already.")
+    elif request.POST["take_back"] != str(acceptance):
+        messages.error(request, MOVED_ON)
     elif forget_acceptance(game):
         enqueue(recompute_game, game.pk)
         log(request.user, game, "Took back the accepted labels.")

@@ -48,10 +48,8 @@ def exports(request: HttpRequest, game: Game) -> HttpResponse:
         }
         for what, formats in choices_of(game).items()
     ]
-    response = render_page(request, game, "exports", title="Export", tables=tables)
-    if any(table["busy"] for table in tables):
-        response["Refresh"] = "2"
-    return response
+    busy = any(table["busy"] for table in tables)
+    return render_page(request, game, "exports", title="Export", tables=tables, awaits_job=busy)
 
 
 @game_page("exports/<int:export_id>/", Ability.DOWNLOAD)

@@ -33,14 +33,13 @@ def imports(request: HttpRequest, game: Game) -> HttpResponse:
 
 @game_page("imports/<int:upload_id>/", Ability.DESIGN)
 def upload(request: HttpRequest, game: Game, upload_id: int) -> HttpResponse:
+    if not Upload.objects.filter(pk=upload_id).exists():
+        messages.warning(request, "That file was discarded. To import it, send it again.")
+        return redirect("admin:game_imports", game.pk)
     sent = get_object_or_404(game.uploads, pk=upload_id)
     action = request.POST.get("action")
-    if action == "discard":
-        if sent.state == Upload.State.IMPORTING:
-            log(request.user, game, f"Stopped the import of {sent}.")
-            messages.info(request, "Stopped. Tasks imported so far stay in the game.")
-        sent.delete()
-        return redirect("admin:game_imports", game.pk)
+    if action in ("discard", "stop"):
+        return discard(request, game, sent, may_stop_import=action == "stop")
     if action == "retry" and sent.is_busy:
         advance(sent, Upload.State(sent.state), sent.choices)
     form = ChoicesForm(sent, request.POST or None) if sent.state == Upload.State.PREVIEWED else None
@@ -61,6 +60,20 @@ def upload(request: HttpRequest, game: Game, upload_id: int) -> HttpResponse:
     if sent.state == Upload.State.DONE:
         context["obstacles"] = obstacles(game)
     return render_page(request, game, "upload", title=f"Import {sent}", **context)
+
+
+def discard(request: HttpRequest, game: Game, sent: Upload, may_stop_import: bool) -> HttpResponse:
+    """The import may have begun, or ended, since the button's page was loaded."""
+    is_importing = sent.state == Upload.State.IMPORTING
+    if sent.state == Upload.State.DONE or (is_importing and not may_stop_import):
+        stage = "begun" if is_importing else "ended"
+        messages.warning(request, f"Nothing was discarded, as the import has {stage} meanwhile.")
+        return redirect(request.path)
+    if is_importing:
+        log(request.user, game, f"Stopped the import of {sent}.")
+        messages.info(request, "Stopped. Tasks imported so far stay in the game.")
+    sent.delete()
+    return redirect("admin:game_imports", game.pk)
 
 
 @game_page("imports/<int:upload_id>/rejected/", Ability.DESIGN)

@@ -15,7 +15,7 @@ from games.catalog.roles import Ability
 from games.datasets.jobs import request_export
 from games.datasets.labels import has_images, item_kinds
 from games.datasets.links import takes_typed_words
-from games.datasets.models import Publication
+from games.datasets.models import Export, Publication
 from games.datasets.publishing import (
     CHOICES,
     basis_of,
@@ -29,7 +29,7 @@ from games.datasets.sharing import flagged_tasks, shared_tables
 from games.studio.pages.exports import state_of
 from games.studio.pages.sharing import play_link
 from games.studio.paging import game_page, log, render_page
-from games.studio.stale_pages import MergingForm
+from games.studio.stale_pages import MergingForm, what_page_showed
 
 
 class BundleForm(MergingForm, forms.ModelForm):
@@ -71,7 +71,7 @@ def publishing(request: HttpRequest, game: Game) -> HttpResponse:
 
     publication, state = Publication.of(game), state_of(game, "bundle")
     latest = next(iter(state["ready"]), None)
-    response = render_page(
+    return render_page(
         request,
         game,
         "publishing",
@@ -86,15 +86,16 @@ def publishing(request: HttpRequest, game: Game) -> HttpResponse:
         tables={what: table.header for what, table in shared_tables(publication).items()},
         credits=credits_of(game),
         flagged=flagged_tasks(game).count(),
+        awaits_job=state["busy"] and not form.errors,
     )
-    if state["busy"] and not form.errors:
-        response["Refresh"] = "2"
-    return response
 
 
 @game_page("publish/<int:export_id>/", Ability.DESIGN)
 @require_POST
 def publish_bundle(request: HttpRequest, game: Game, export_id: int) -> HttpResponse:
+    if not Export.objects.filter(pk=export_id).exists():
+        messages.error(request, "Nothing was published, as that bundle is gone. Check this one.")
+        return redirect("admin:game_publishing", game.pk)
     try:
         publish(get_object_or_404(game.exports, pk=export_id))
     except ValidationError as error:
@@ -107,11 +108,13 @@ def publish_bundle(request: HttpRequest, game: Game, export_id: int) -> HttpResp
 @game_page("publish/withdraw/", Ability.DESIGN)
 @require_POST
 def withdraw_bundle(request: HttpRequest, game: Game) -> HttpResponse:
-    shown, published = request.POST.get("bundle"), Publication.of(game).bundle_id
-    if shown and published and shown != str(published):
+    shown, published = what_page_showed(request.POST, "bundle"), Publication.of(game).bundle_id
+    if not published:
+        messages.info(request, "The bundle was withdrawn already.")
+    elif shown and shown != str(published):
         messages.error(request, "Nothing was withdrawn, as another bundle was published since.")
-        return redirect("admin:game_publishing", game.pk)
-    withdraw(game)
-    log(request.user, game, "Withdrew the published bundle.")
-    messages.success(request, "The bundle is no longer public.")
+    else:
+        withdraw(game)
+        log(request.user, game, "Withdrew the published bundle.")
+        messages.success(request, "The bundle is no longer public.")
     return redirect("admin:game_publishing", game.pk)

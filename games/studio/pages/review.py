@@ -17,6 +17,7 @@ from games.inference.deciding import Verb
 from games.studio.admin.retelling import describe_decision, describe_passes
 from games.studio.answering import answer_name, posted_answer
 from games.studio.paging import game_page, log, render_page
+from games.studio.stale_pages import what_page_showed
 from games.tasks.models import NEEDS_REVIEW, Task
 
 DONE = {
@@ -111,7 +112,7 @@ def take_back_decision(request: HttpRequest, game: Game, task_id: int) -> HttpRe
 
 def seen_decision(request: HttpRequest) -> int | None:
     """The id that the page put in its form: the task's latest decision at that time."""
-    if (seen := request.POST.get("seen")) is None:
+    if (seen := what_page_showed(request.POST, "seen")) is None:
         return None
     if not seen.isdecimal():
         raise BadRequest("`seen` must be the id of a decision, or 0.")

@@ -91,8 +91,10 @@ def change_rule(request: HttpRequest, game: Game) -> HttpResponse:
 
 @game_page("undo/weights/", Ability.DESIGN)
 def weigh_again(request: HttpRequest, game: Game) -> HttpResponse:
-    if request.method == "POST" and game.first_release_rounds:
-        return start(request, game, Kind.RULE, game.pk)
+    if request.method == "POST":
+        if game.first_release_rounds:
+            return start(request, game, Kind.RULE, game.pk)
+        messages.info(request, "The rounds from gwap 0.1.0 have been weighed again already.")
     return redirect("admin:game_undo", game.pk)
 
 
@@ -144,6 +146,8 @@ def carry_out(request: HttpRequest, game: Game, change: Proposal) -> HttpRespons
                 # No player's name: the log outlives an account that is erased.
                 log(request.user, game, describe(game, change, {}))
                 messages.success(request, "The change is made. No answer is lost.")
+            else:
+                messages.info(request, "That change was made already.")
     except ValidationError:
         messages.error(request, "Nothing was changed.")
         return redirect(request.path)  # which says why
@@ -153,9 +157,6 @@ def carry_out(request: HttpRequest, game: Game, change: Proposal) -> HttpRespons
 def watching(
     request: HttpRequest, game: Game, name: str, job: Job | None, **context: Any
 ) -> HttpResponse:
-    """A page that reloads until its job ends."""
+    """A page that follows its job to the end."""
     working = job and job.state != Job.State.FAILED
-    response = render_page(request, game, name, job=job, working=working, **context)
-    if working:
-        response["Refresh"] = "2"
-    return response
+    return render_page(request, game, name, job=job, working=working, awaits_job=working, **context)

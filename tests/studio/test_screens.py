@@ -1,0 +1,70 @@
+"""A game's pages on a phone, on a laptop and on a network that drops."""
+# ruff: noqa: F811
+
+from django.db.models import Value
+from django.db.models.functions import Concat
+from playwright.sync_api import expect
+
+from games.datasets.jobs import request_export
+from games.players.models import Player
+from games.studio.paging import PAGES, log
+from tests.playing import run_jobs
+from tests.site.test_access import world  # noqa: F401
+from tests.studio.signed_in import tab  # noqa: F401
+from tests.studio.test_double_submits import add_example, miss_in_audit
+
+LONG_NAME = "camera_trap_north_meadow_20260104_120000_burst_"
+PAGE_WIDTH = "document.documentElement.scrollWidth"
+
+
+def test_no_page_is_wider_than_a_phone(tab, world):
+    game = world.game
+    miss_in_audit(world)
+    add_example(world)
+    game.tasks.update(name=Concat(Value(LONG_NAME), "name"))
+    Player.objects.update(name=LONG_NAME[:30])
+    log(world.users["superuser"], game, f"Withdrew {LONG_NAME}.")
+    run_jobs()
+    routes = [page.route for page in PAGES if page.tab]
+    routes += [
+        "end/",
+        f"undo/{world.rows['proposal'].pk}/",
+        f"undo/control/{world.rows['task'].pk}/",
+    ]
+    addresses = [f"/admin/games/{game.pk}/{route}" for route in routes]
+    addresses += [f"/admin/catalog/game/{game.pk}/{view}/" for view in ("change", "history")]
+    addresses += [f"/admin/tasks/task/{world.rows['task'].pk}/change/"]
+    addresses += [f"/admin/tasks/task/?game={game.pk}"]
+
+    tab.set_viewport_size({"width": 390, "height": 664})
+    too_wide = []
+    for address in addresses:
+        tab.goto(address)
+        expect(tab.locator(".tabs")).to_be_visible()
+        if tab.evaluate(PAGE_WIDTH) > 390:
+            too_wide.append(address)
+    assert too_wide == []
+
+    tab.goto("/admin/api/key/add/")
+    tab.fill("#id_name", "sync")
+    tab.click("#content [type=submit]")
+    tab.wait_for_load_state()
+    expect(tab.locator("#secret")).to_be_in_viewport(ratio=1)
+
+
+def test_a_games_task_list_names_the_game_and_shows_every_column_on_a_laptop(tab, world):
+    world.game.tasks.update(name=Concat(Value(LONG_NAME), "name"))
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    tab.goto(f"/admin/tasks/task/?game={world.game.pk}")
+    expect(tab.locator(".breadcrumbs")).to_contain_text(world.game.name)
+    assert tab.locator(".results").evaluate("list => list.scrollWidth <= list.clientWidth")
+
+
+def test_a_page_that_waits_for_a_job_outlasts_an_outage(tab, world):
+    request_export(world.game, "answers")
+    address = f"/admin/games/{world.game.pk}/exports/"
+    tab.goto(address)
+    with tab.expect_event("requestfailed"):
+        tab.route(f"**{address}", lambda route: route.abort(), times=1)
+    run_jobs()
+    expect(tab.locator(".download", has_text="answers")).to_be_visible()
