@@ -436,9 +436,8 @@ def test_a_providers_form_sent_again_makes_one_account(browser, served, monkeypa
         page.fill("[name=username]", name)
         send(PROVIDER_FORMS[1], "main .primary")
         expect(page.locator("main")).to_contain_text(f"signed in as {name}")
-    assert (
-        served.python(f"print(SocialAccount.objects.filter(uid='{name}').count())").strip() == "1"
-    )
+    accounts = served.python(f"print(SocialAccount.objects.filter(uid='{name}').count())")
+    assert int(accounts) == 1
 
 
 @pytest.mark.parametrize(
