@@ -64,7 +64,8 @@ def test_a_page_that_waits_for_a_job_outlasts_an_outage(tab, world):
     request_export(world.game, "answers")
     address = f"/admin/games/{world.game.pk}/exports/"
     tab.goto(address)
-    with tab.expect_event("requestfailed"):
+    with tab.expect_event("requestfailed") as failed:
         tab.route(f"**{address}", lambda route: route.abort(), times=1)
+    assert not failed.value.is_navigation_request()  # That would show the browser's error page.
     run_jobs()
     expect(tab.locator(".download", has_text="answers")).to_be_visible()

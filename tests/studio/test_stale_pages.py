@@ -182,6 +182,7 @@ OLD_FORMS = [
 def test_a_page_from_before_an_upgrade_changes_nothing(tab, world, name):
     # The last of its name, since the form that adds a game comes before the one that edits it.
     form = {submits.name_of(form): form for form in submits.FORMS}[name]
+    Publication.objects.get_or_create(game=world.game)  # Without it there is nothing to undo.
     submits.open_form(tab, world, form)
     inputs = tab.locator("[name$=as_shown], [name=seen], [name=bundle]")
     inputs.evaluate_all("inputs => inputs.forEach(input => input.removeAttribute('name'))")
