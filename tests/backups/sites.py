@@ -5,13 +5,13 @@ import json
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from threading import Event, Thread
+from unittest.mock import patch
 from uuid import UUID
 
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import Permission, User
 from django.core.management import call_command
-from django.db import connection
 from django.test import Client
 
 from games.api.models import Key
@@ -20,6 +20,7 @@ from games.datasets.exporting import export_game
 from games.datasets.publishing import publish
 from games.players.models import Player
 from games.rounds.models import Round
+from gwap.backups import tables
 from tests.datasets.games import picture_game, word_game, write_bundle
 from tests.factories import make_game
 from tests.playing import play_round
@@ -93,14 +94,13 @@ def back_up_during_play(path):
             play_round(game)
             played.set()
 
-    def between(execute, sql, *args):
-        if sql.startswith('SELECT "'):
-            played.clear()
-            turn.set()
-            assert played.wait(60)
-        return execute(sql, *args)
+    def dump_after_a_round(model, dump=tables.dump):
+        played.clear()
+        turn.set()
+        assert played.wait(60)
+        return dump(model)
 
     Thread(target=play, daemon=True).start()
-    with connection.execute_wrapper(between):
+    with patch.object(tables, "dump", dump_after_a_round):
         call_command("backup", path)
     print(Round.objects.count())

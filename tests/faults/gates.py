@@ -1,50 +1,68 @@
 """Holds a server's thread in the middle of its work, so that a fault lands there on any machine.
 
-A file `gates/NAME.shut` holds a pattern. The first thread to run such a statement renames it to
-`NAME.held` and waits until that is removed. With `committed`, it first ends its transaction.
+A test shuts a gate by making the file `gates/NAME.shut`. The first thread to reach that gate
+renames the file to `NAME.held`, and waits until the test removes it.
 """
 
-import json
 import os
-import re
+import sys
 import time
-from contextlib import suppress
-from functools import partial
+from functools import partial, wraps
 
-from django.apps import AppConfig
 from django.conf import settings
-from django.db.backends.signals import connection_created
+from django.db import transaction
 
-FOLDER = settings.DATA_DIR / "gates"
+from games.aggregation.signals import game_recomputed
+from games.datasets.answers import pseudonym
+from games.jobs.sweeping import sweep
+from games.rounds.answering import record_answer
+from games.rounds.signals import round_closed
+from games.tasks.adding import insert_tasks
 
-
-class Gates(AppConfig):
-    name = "tests.faults"
-
-    def ready(self):
-        connection_created.connect(watch)
-
-
-def watch(connection, **_):
-    if pass_gates not in connection.execute_wrappers:
-        connection.execute_wrappers.append(pass_gates)
+GATES = settings.DATA_DIR / "gates"
 
 
-def pass_gates(execute, sql, params, many, context):
-    result = execute(sql, params, many, context)
-    for shut in FOLDER.glob("*.shut"):
-        with suppress(FileNotFoundError):  # another thread came first
-            pattern, committed = json.loads(shut.read_text())
-            if re.search(pattern, sql, re.DOTALL):
-                taken = shut.rename(shut.with_suffix(".taken"))
-                if committed:
-                    context["connection"].on_commit(partial(hold, taken))
-                else:
-                    hold(taken)
-    return result
+def install():
+    after(record_answer, partial(once_committed, "answer"))
+    after(insert_tasks, partial(once_committed, "import"))
+    after(pseudonym, partial(pass_gate, "export"))  # It is called while the rows are written.
+    after(sweep, partial(pass_gate, "sweep"))
+    round_closed.connect(inside_a_close)
+    game_recomputed.connect(after_a_step_of_a_recompute)
 
 
-def hold(taken):
+def inside_a_close(**_):
+    pass_gate("close")
+
+
+def after_a_step_of_a_recompute(task_ids, **_):
+    if task_ids:
+        once_committed("recompute")
+
+
+def after(function, action):
+    """Run `action` whenever `function` returns, in every module that has imported it."""
+
+    @wraps(function)
+    def wrapped(*args, **kwargs):
+        result = function(*args, **kwargs)
+        action()
+        return result
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("games.") and vars(module).get(function.__name__) is function:
+            setattr(module, function.__name__, wrapped)
+
+
+def once_committed(name):
+    transaction.on_commit(partial(pass_gate, name))
+
+
+def pass_gate(name):
+    try:
+        taken = (GATES / f"{name}.shut").rename(GATES / f"{name}.taken")
+    except FileNotFoundError:  # The gate is open, or another thread came first.
+        return
     taken.write_text(str(os.getpid()))
     held = taken.rename(taken.with_suffix(".held"))
     while held.exists():

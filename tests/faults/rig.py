@@ -1,7 +1,6 @@
 """A running site whose every process and server belongs to the test."""
 
 import csv
-import json
 import os
 import resource
 import shlex
@@ -74,9 +73,9 @@ class Rig(Site):
         url = f"{self.url}/api/v1/{path}"
         return requests.request(method, url, json=body or None, headers=headers, timeout=60)
 
-    def shut(self, name, pattern, committed=False):
-        (self.gates / name).write_text(json.dumps([pattern, committed]))
-        (self.gates / name).rename(self.gates / f"{name}.shut")
+    def shut(self, name):
+        """gates.py has the names."""
+        (self.gates / f"{name}.shut").touch()
 
     def held(self, name):
         """Wait until a thread stands at the gate, and give its process's id."""
@@ -116,12 +115,11 @@ class Jobs:
         self.rig = rig
         tasks = "SELECT id, top, answers, needs FROM tasks_task WHERE game_id = 1 ORDER BY id"
         before = rig.sql(tasks)
-        rig.shut("import", "INSERT INTO tasks_task", committed=True)
-        rig.shut("export", r'SELECT .*"answered_at".* FROM "rounds_card".*ORDER BY')
-        rig.shut("recompute", 'UPDATE tasks_task SET "status"', committed=True)
+        for gate in (gates := ["import", "export", "recompute"]):
+            rig.shut(gate)
         asked = rig.python("from tests.faults.work import ask_for_jobs; ask_for_jobs()")
         self.game, self.export = asked.split()
-        self.pid, *_ = map(rig.held, ["import", "export", "recompute"])
+        self.pid, *_ = map(rig.held, gates)
         assert 0 < len(self.images()) < IMAGES
         assert list(rig.folder.glob("writing/*/.*.partial"))
         assert rig.sql(tasks) != before

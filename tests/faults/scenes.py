@@ -11,16 +11,15 @@ from tests.faults.crowd import playing
 from tests.faults.rig import Jobs
 from tests.services import wait_for
 
-ANSWER, CLOSE = "UPDATE rounds_round SET position", "UPDATE rounds_round SET number"
 NOT_ON_THE_LEADERBOARD = "SELECT id FROM players_participant WHERE game_id = 2 AND unranked"
 
 
 def kill_during_play(rig):
     """Inside a round's close, then after an answer is stored but before its reply."""
     with playing(rig) as crowd:
-        for statement, committed in (CLOSE, False), (ANSWER, True):
-            rig.shut("play", statement, committed)
-            rig.held("play")
+        for gate in "close", "answer":
+            rig.shut(gate)
+            rig.held(gate)
             crowd.failures.clear()
             for name in rig.names:
                 rig.kill(name)

@@ -3,5 +3,5 @@
 from gwap.settings import *  # noqa: F403
 from gwap.settings import INSTALLED_APPS
 
-INSTALLED_APPS += ["tests.faults.gates.Gates"]
+INSTALLED_APPS += ["tests.faults"]
 SWEEP_SECONDS = 0.5

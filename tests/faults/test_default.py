@@ -12,7 +12,7 @@ SERVERS = []
 
 
 def web_process(rig):
-    rig.shut("sweep", "jobs_job")
+    rig.shut("sweep")
     pid = rig.held("sweep")
     rig.open_gates()
     return pid

@@ -60,8 +60,8 @@ def test_play_recovers_from_a_database_that_was_away(rig):
         playing(rig) as crowd,
         psycopg.connect(rig.database, dbname="template1", autocommit=True) as operator,
     ):
-        rig.shut("play", scenes.CLOSE)
-        rig.held("play")
+        rig.shut("close")
+        rig.held("close")
         operator.execute("ALTER DATABASE postgres ALLOW_CONNECTIONS false")
         try:
             operator.execute(

@@ -10,10 +10,12 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.urls import reverse
 
+from games.aggregation.relabelling import uses
 from games.audits.auditing import audit_of
 from games.catalog.models import Game
 from games.catalog.settings_file import PRESETS, read_settings
 from games.inference.questions import QUESTIONS
+from games.rounds.models import Card
 from games.studio.paging import PAGES
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
@@ -263,22 +265,24 @@ def test_no_page_lets_one_of_several_labels_hold_a_separator(admin_client):
 
 
 @pytest.mark.parametrize("given", [False, True])
-def test_all_answers_are_searched_for_a_label_only_outside_the_lock(admin_client, given):
+def test_all_answers_are_searched_for_a_label_only_outside_the_lock(
+    admin_client, given, monkeypatch
+):
     game, usual, _ = game_of("single")
     fox = game.labels.create(name="fox", position=2)
     play_round(game, choose=giving(fox.key if given else usual))
     game.tasks.filter(truth="").update(label="")  # so that only the answers have it
     form = settings_of(admin_client, game) | {"labels-2-DELETE": "on"}
-    outside, depths = len(connection.atomic_blocks), []
+    searched_in_lock = []
 
-    def watch(execute, sql, *rest):
-        if 'DISTINCT "rounds_card"' in sql and '"number" >' not in sql:
-            depths.append(len(connection.atomic_blocks))
-        return execute(sql, *rest)
+    def watched(game, label, rows, *field):
+        if rows.model is Card and rows.exists():  # The search of later rounds finds no rows.
+            searched_in_lock.append(connection.in_atomic_block)
+        return uses(game, label, rows, *field)
 
-    with connection.execute_wrapper(watch):
-        admin_client.post(url("catalog_game_change", game), form)
-    assert depths == [outside]
+    monkeypatch.setattr(f"{uses.__module__}.uses", watched)
+    admin_client.post(url("catalog_game_change", game), form)
+    assert searched_in_lock == [False]
     assert game.labels.filter(name="fox").exists() == given
 
 

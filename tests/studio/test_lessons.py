@@ -1,8 +1,7 @@
 import pytest
 from django.contrib.auth.models import Permission, User
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
+from games.studio.admin.lessons import LessonAdmin
 from games.tasks.adding import recast_tasks
 from tests.factories import make_game
 
@@ -41,13 +40,20 @@ def test_actions_pick_among_expert_controls_only(admin_client):
     assert lessons(game) == {first.pk: "tutorial"}
 
 
-def test_a_tasks_page_writes_only_the_lesson_and_explanation(admin_client):
+def test_a_tasks_page_writes_only_the_lesson_and_explanation(admin_client, monkeypatch):
     game = make_game(controls=5)
     task = experts(game)[0]
-    with CaptureQueriesContext(connection) as queries:
-        save(admin_client, task, lesson="guide", explanation="Whiskers.", name="x", status="open")
-    (update,) = [q["sql"] for q in queries if str(q["sql"]).startswith('UPDATE "tasks_task"')]
-    assert """SET "lesson" = 'guide', "explanation" = 'Whiskers.' WHERE""" in update
+    save_model = LessonAdmin.save_model
+
+    def save_after_play(*args):
+        game.tasks.filter(pk=task.pk).update(answers=7)  # since the page read the task
+        save_model(*args)
+
+    monkeypatch.setattr(LessonAdmin, "save_model", save_after_play)
+    before = game.tasks.values().get(pk=task.pk)
+    save(admin_client, task, lesson="guide", explanation="Whiskers.", name="x", status="open")
+    changes = {"answers": 7, "lesson": "guide", "explanation": "Whiskers."}
+    assert game.tasks.values().get(pk=task.pk) == before | changes
     assert lessons(game) == {task.pk: "guide"}
     assert save(admin_client, game.tasks.filter(truth="")[0], lesson="guide").status_code == 403
 
