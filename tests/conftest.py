@@ -1,17 +1,68 @@
+import gc
 import shutil
+import sqlite3
+import subprocess
 from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
+from gwap.celery import app as celery_app
 from tests.services import Site, missing
 
 ROOT = Path(__file__).parent.parent
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def driver():
+    connection.ensure_connection()
+    return connection.connection
+
+
+@pytest.fixture(scope="session")
+def reset_database(django_db_setup, django_db_blocker):
+    """A function that takes the database back to what the migrations left, in milliseconds."""
+    with django_db_blocker.unblock():
+        if connection.vendor == "sqlite":
+            driver().backup(migrated := sqlite3.connect(":memory:"))
+            return lambda: migrated.backup(driver())
+        tables = connection.introspection.table_names()
+        empty = [name for name in tables if not driver().execute(f'TABLE "{name}"').fetchone()]
+    # TRUNCATE would make a new file for each table. Foreign keys are checked only at the commit.
+    deletions = "; ".join(f'DELETE FROM "{name}"' for name in empty)
+    return lambda: driver().execute(deletions, prepare=False)
+
+
+@pytest.fixture
+def _django_db_helper(reset_database, django_db_blocker):
+    """Replaces what pytest-django puts behind `db` and `django_db`, so that commits are real.
+
+    Inside its transaction, `snapshot()` and `on_commit` hooks would do nothing.
+    """
+    with django_db_blocker.unblock():
+        yield
+        connection.close()  # The test may have changed its session's settings.
+        reset_database()
+    with celery_app.connection_for_write() as broker:  # No worker took the test's messages.
+        broker.default_channel.queue_purge(celery_app.conf.task_default_queue)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_processes_when_quick(pytestconfig):
+    """With --quick, a test is skipped as soon as it tries to start a process."""
+
+    def skip(*_, **__):
+        pytest.skip("starts a process")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("--quick"):
+            patch.setattr(subprocess.Popen, "__init__", skip)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -37,24 +88,55 @@ def site(tmp_path):
     return Site(tmp_path / "site")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
+@pytest.fixture
+def new_site(tmp_path):
+    """A site whose data folder does not exist yet."""
+    return Site(tmp_path / "site", migrated=False)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    # The headless shell has no windows to draw, and opens a page in half the time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None) or missing("Chromium on the PATH")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    no_gpu = ["--disable-gpu", "--disable-software-rasterizer"]  # Emulating one takes long.
+    # Playwright keeps an event loop running. Django takes that for async code, and gives it another
+    # connection.
+    connection.close()
     with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
-        # Playwright keeps an event loop running, which Django takes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
+        yield playwright.chromium.launch(executable_path=program, args=quiet + no_gpu)
+        connection.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    """This process's one Chromium. The pages that a test leaves open are closed after it."""
+    yield chromium
+    for context in chromium.contexts:
+        context.close()
 
 
 def pytest_addoption(parser):
     parser.addoption("--database-tests", action="store_true", help="only tests that use a database")
+    parser.addoption("--quick", action="store_true", help="no browser, other process or slow test")
 
 
 def pytest_collection_modifyitems(config, items):
     def uses_database(item):
         return item.get_closest_marker("django_db") or "_django_db_helper" in item.fixturenames
 
+    def is_quick(item):
+        needs_server = {"chromium", "live_server"} & set(item.fixturenames)
+        return not needs_server and not item.get_closest_marker("slow")
+
     if config.getoption("--database-tests"):
         items[:] = filter(uses_database, items)
+    if config.getoption("--quick"):
+        items[:] = filter(is_quick, items)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk every library that the tests import.
+    gc.set_threshold(20_000)

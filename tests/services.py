@@ -3,11 +3,13 @@
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from subprocess import DEVNULL
 from urllib.parse import urlsplit
@@ -102,14 +104,30 @@ def pgbouncer(database_url):
             yield database_url.replace(f":{server.port}/", f":{port}/")
 
 
-class Site:
-    """The `gwap` command, in other processes, on one data folder."""
+@cache
+def migrated_sqlite():
+    """The bytes of a database that `gwap migrate` made."""
+    with tempfile.TemporaryDirectory() as folder:
+        Site(Path(folder), migrated=False).run("migrate", "--skip-checks")
+        with closing(sqlite3.connect(path := Path(folder, "gwap.sqlite3"))) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return path.read_bytes()
 
-    def __init__(self, folder, **variables):
+
+class Site:
+    """The `gwap` command, in other processes, on one data folder.
+
+    On SQLite it starts with a copy of a migrated database. With `migrated=False` it has no folder.
+    """
+
+    def __init__(self, folder, migrated=True, **variables):
         self.folder = folder
         self.env = os.environ | {"GWAP_DATA_DIR": str(folder), "DATABASE_URL": "", "REDIS_URL": ""}
         self.env |= {"DJANGO_SETTINGS_MODULE": "gwap.settings", **variables}
         self.command = [Path(sys.executable).with_name("gwap")]
+        if migrated and not self.env["DATABASE_URL"]:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / "gwap.sqlite3").write_bytes(migrated_sqlite())
 
     def run(self, *args, check=True):
         command = [str(part) for part in (*self.command, *args)]

@@ -93,7 +93,6 @@ def test_a_cursor_from_elsewhere_starts_again():
     assert "cursor" in api("GET", f"games/{game.slug}/results/?cursor=x", status=400)["fields"]
 
 
-@pytest.mark.django_db(transaction=True)
 def test_a_follower_misses_nothing_during_play():
     game = make_game(tasks=30)
     api, held, cursor = member(game), {}, ""

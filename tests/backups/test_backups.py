@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
 
 
 def site_in(folder, apps, **variables):
-    return Site(folder, GWAP_APPS="notes", PYTHONPATH=f"{ROOT}:{apps}", **variables)
+    return Site(folder, migrated=False, GWAP_APPS="notes", PYTHONPATH=f"{ROOT}:{apps}", **variables)
 
 
 def call(site, function, *args):

@@ -13,11 +13,11 @@ def rows(path):
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
-def test_what_a_release_stored_opens_whole(release, site, tmp_path):
-    site.run("restore", release / "site.tar")
-    site.run("verify")
+def test_what_a_release_stored_opens_whole(release, new_site, tmp_path):
+    new_site.run("restore", release / "site.tar")
+    new_site.run("verify")
     for what in ("labels", "answers"):
         out = tmp_path / f"{what}.csv"
-        site.run("export", "numbers", "--what", what, "--out", out)
+        new_site.run("export", "numbers", "--what", what, "--out", out)
         then = rows(release / out.name)
         assert [{column: row[column] for column in then[0]} for row in rows(out)] == then != []

@@ -6,6 +6,7 @@ took turns on one device. results.json has each task's result and each player's 
 """
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -46,13 +47,17 @@ print(game.tasks.filter(name__startswith="new", status="solved").count())
 """
 
 
-def from_data_folder(site):
-    site.folder.mkdir()
-    subprocess.run(["tar", "-xf", STORED / "data_folder.tar.xz", "-C", site.folder], check=True)
-
-
-def from_backup(site):
+@pytest.fixture(scope="module")
+def restored_folder(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("restored") / "site", migrated=False)
     site.run("restore", STORED / "site.tar")
+    return site.folder
+
+
+@pytest.fixture
+def site(new_site, restored_folder):
+    shutil.copytree(restored_folder, new_site.folder)
+    return new_site
 
 
 def check_unchanged(site):
@@ -61,15 +66,20 @@ def check_unchanged(site):
     assert json.loads(site.python(RECOMPUTE + RESULTS)) == stored
 
 
-@pytest.mark.parametrize("upgrade", [from_data_folder, from_backup])
-def test_an_upgrade_changes_no_label_and_no_points(upgrade, site):
-    upgrade(site)
+def test_an_upgrade_of_the_data_folder_changes_no_label_and_no_points(new_site):
+    new_site.folder.mkdir()
+    subprocess.run(["tar", "-xf", STORED / "data_folder.tar.xz", "-C", new_site.folder], check=True)
+    check_unchanged(new_site)
+
+
+def test_nor_does_a_restore_of_the_backup(site):
     check_unchanged(site)
 
 
 def test_nor_does_it_on_postgres(tmp_path):
     with postgres_server() as url:
-        from_backup(site := Site(tmp_path / "site", DATABASE_URL=url))
+        site = Site(tmp_path / "site", DATABASE_URL=url)
+        site.run("restore", STORED / "site.tar")
         check_unchanged(site)
 
 
@@ -77,12 +87,10 @@ def test_nor_does_it_on_postgres(tmp_path):
     ("slug", "change"), [("paper", ""), ("paper", "rule_name='adaptive'"), ("switched", "")]
 )
 def test_a_change_of_rule_rescues_a_game_that_was_stuck(slug, change, site):
-    from_backup(site)
     assert int(site.python(CHANGE_RULE.format(slug, change))) >= 76
     site.run("verify")
 
 
 def test_play_goes_on_after_the_upgrade(site):
-    from_backup(site)
     assert int(site.python(PLAY_TEN_MORE_TASKS)) == 10
     site.run("verify")

@@ -8,7 +8,7 @@ from games.catalog.models import Game
 from tests.factories import GameFactory
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.django_db
 def test_a_snapshot_sees_one_moment_and_blocks_no_writer_even_when_nested():
     with snapshot(), ThreadPoolExecutor(1) as other:
         with snapshot():
@@ -18,7 +18,7 @@ def test_a_snapshot_sees_one_moment_and_blocks_no_writer_even_when_nested():
     assert Game.objects.exists()
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.django_db
 def test_a_snapshot_refuses_a_write_and_the_connection_takes_one_afterwards():
     game = GameFactory()
     with pytest.raises(DatabaseError, match=r"read-?only"), snapshot():

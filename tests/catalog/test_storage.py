@@ -71,7 +71,7 @@ def test_a_sweep_removes_only_what_killed_processes_left(settings, tmp_path):
     assert list(names_in(storages["default"])) == ["mine.partial"]
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.django_db
 def test_a_backup_is_on_the_disk_with_no_leftover_and_no_warning(tmp_path, synced):
     folder = make_old(tmp_path / "backups" / LEFT).parent
     with connection.cursor() as cursor:  # as an import does, which gives SQLite a new table

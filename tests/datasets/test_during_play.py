@@ -39,7 +39,7 @@ def small_pages(monkeypatch):
     return use
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.django_db
 @pytest.mark.parametrize("what", ["labels", "answers", "bundle"])
 def test_play_goes_on_between_pages_and_stays_out_of_the_file(tmp_path, small_pages, what):
     small_pages(2)
@@ -60,7 +60,7 @@ def test_play_goes_on_between_pages_and_stays_out_of_the_file(tmp_path, small_pa
         assert during.read_bytes() == before.read_bytes()
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.django_db
 def test_progress_can_be_read_while_the_snapshot_is_open(monkeypatch, small_pages):
     small_pages(3)
     monkeypatch.setattr(jobs, "REPORT_SECONDS", 0.01)

@@ -63,23 +63,19 @@ def test_a_failure_is_told_and_stores_nothing(settings):
     assert not list(settings.SCRATCH_DIR.iterdir())
 
 
-def test_exports_expire_by_count_and_age_but_never_while_fresh(
-    monkeypatch, django_capture_on_commit_callbacks
-):
+def test_exports_expire_by_count_and_age_but_never_while_fresh(monkeypatch):
     monkeypatch.setattr(jobs, "MOST_KEPT", 2)
     game = make_game()
     for _ in range(4):
         request_export(game, "labels")
         run_jobs()
     assert len(stored()) == game.exports.count() == 4
-    with django_capture_on_commit_callbacks(execute=True):
-        age(game, hours=2)
-        request_export(game, "labels")
-        run_jobs()
+    age(game, hours=2)
+    request_export(game, "labels")
+    run_jobs()
     assert len(stored()) == game.exports.count() == 2
-    with django_capture_on_commit_callbacks(execute=True):
-        age(game, days=8)
-        tidy_exports()
+    age(game, days=8)
+    tidy_exports()
     assert len(stored()) == game.exports.count() == 0
 
 

@@ -84,7 +84,6 @@ def test_the_finish_follows_the_last_weeks_pace_of_players_alone():
     assert figures(game)["progress"]["finish"] is None
 
 
-@pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("kind", WORK)
 def test_a_job_stores_its_report_outside_any_transaction(kind):
     game = make_game()

@@ -128,7 +128,6 @@ def test_the_end_of_a_job_is_logged_with_its_time(work, caplog):
     assert re.search(r"INFO .* Job work\(7\) done in \d+\.\d\d s", caplog.text)
 
 
-@pytest.mark.django_db(transaction=True)
 def test_a_long_job_keeps_its_lease(work, monkeypatch):
     monkeypatch.setattr(running, "LEASE", timedelta(seconds=0.3))
     leases = set()

@@ -8,7 +8,7 @@ from django.db import Error, connection, connections, transaction
 from games.jobs.outages import is_outage
 from gwap.failing import server_error
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="needs SQLite")
 on_postgres = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
 

@@ -16,7 +16,7 @@ from games.rounds.models import Card
 from tests.kinds.crowd import make_kind
 from tests.playing import run_jobs
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "reduced_motion": "reduce"}
 

@@ -9,7 +9,7 @@ from tests.factories import make_game
 
 
 @pytest.fixture
-def game(transactional_db):
+def game(db):
     game = make_game(tasks=8)
     for task in game.tasks.all():
         name = store_image(Image.new("RGB", (40, 30), "teal"))

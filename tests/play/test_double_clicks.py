@@ -24,7 +24,7 @@ from tests.play.test_email import ask_to_change, give_password
 from tests.play.test_sessions import NEW
 from tests.services import redis_server
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 SIGN_UP = {"username": "ada", "password1": PASSWORD}
 SIGN_IN = {"login": "ada", "password": PASSWORD}
 

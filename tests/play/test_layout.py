@@ -62,7 +62,7 @@ BROKEN_WORDS = """(selector) => [...document.querySelectorAll(selector)].flatMap
 
 
 @pytest.fixture
-def page(browser, live_server, transactional_db):
+def page(browser, live_server, db):
     with browser.new_page(
         base_url=live_server.url, reduced_motion="reduce", has_touch=True
     ) as page:

@@ -8,6 +8,7 @@ from tests.playing import cards_of, play_round, right
 
 pytestmark = pytest.mark.django_db
 
+FRAMING = "BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "PRAGMA"
 ANSWER = 5 if connection.vendor == "sqlite" else 4  # PostgreSQL makes both writes in one
 
 
@@ -22,15 +23,12 @@ def game(request):
 
 
 @pytest.fixture
-def post(client, django_capture_on_commit_callbacks):
+def post(client):
     def post(path, **form):
-        """The number of statements that the request ran, leaving out savepoints."""
-        with (
-            CaptureQueriesContext(connection) as queries,
-            django_capture_on_commit_callbacks(execute=True),
-        ):
+        """How many statements the request ran, less those that only frame a transaction."""
+        with CaptureQueriesContext(connection) as queries:
             assert client.post(path, form, headers={"HX-Request": "true"}).status_code == 200
-        return sum("SAVEPOINT" not in str(query["sql"]) for query in queries)
+        return sum(not str(query["sql"]).startswith(FRAMING) for query in queries)
 
     return post
 

@@ -15,7 +15,7 @@ from games.rounds.models import Card, Round
 from tests.factories import PlayerFactory, make_game
 from tests.playing import answer, play_round, right, verify, wrong
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 
 
 def together(*works):

@@ -47,7 +47,7 @@ def fails_plainly(site, *command):
 
 
 def test_on_sqlite_health_and_commands_say_so_and_all_works_once_there_is_room(disk, tmp_path):
-    site = Site(disk / "site")
+    site = Site(disk / "site", migrated=False)
     (table := tmp_path / "tasks.csv").write_text("id,text,label\n1,meow,cat\n2,woof,dog\n3,purr,\n")
     with filled(disk):
         fails_plainly(site, "serve", "--port", free_port())

@@ -10,6 +10,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from benchmarks.browser import Browser
+from gwap.management.commands.serve import allow_host
 from tests.services import (
     Site,
     free_port,
@@ -24,20 +25,20 @@ PLAY = "from tests.factories import *; from tests.playing import *; play_round(m
 EXPORT = "from games.datasets.jobs import *; request_export(Game.objects.first(), 'labels')"
 
 
-def test_an_empty_folder_gives_a_private_site_and_a_link_to_the_first_admin(site):
-    with site.serving():
-        link = re.search(r"first admin account at (\S+)", site.log.read_text())[1]
+def test_an_empty_folder_gives_a_private_site_and_a_link_to_the_first_admin(new_site):
+    with new_site.serving():
+        link = re.search(r"first admin account at (\S+)", new_site.log.read_text())[1]
         assert link.startswith("http://127.0.0.1:")
         assert b"password" in urlopen(link).read()
-        assert urlopen(f"{site.url}/static/play/play.css").status == 200
+        assert urlopen(f"{new_site.url}/static/play/play.css").status == 200
         with pytest.raises(HTTPError) as error:
-            urlopen(f"{site.url}/missing/")
+            urlopen(f"{new_site.url}/missing/")
         assert b"Nothing here" in error.value.read()  # not the debug page
         with pytest.raises(HTTPError, match="400"):
-            urlopen(Request(site.url, headers={"Host": "example.org"}))
-        busy = site.run("serve", "--port", site.port, check=False)
+            urlopen(Request(new_site.url, headers={"Host": "example.org"}))
+        busy = new_site.run("serve", "--port", new_site.port, check=False)
         assert (busy.returncode, "Cannot listen" in busy.stderr) == (1, True)
-    assert stat.S_IMODE((site.folder / "secret").stat().st_mode) == 0o600
+    assert stat.S_IMODE((new_site.folder / "secret").stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,6 @@ def test_a_round_is_played_where_processes_are_not_forked(command, start_method,
     (tmp_path / "sitecustomize.py").write_text(f"{choose}\n{without_uvloop}")
     site = Site(tmp_path / "site", PYTHONPATH=f"{tmp_path}{os.pathsep}{Path.cwd()}")
     if command == "serve":
-        site.run("verify")
         site.python("from tests.factories import *; make_game(tasks=40, controls=40)")
     port = free_port()
     with running(*site.command, command, "--port", port, env=site.env) as server:
@@ -100,3 +100,10 @@ def test_play_goes_on_while_redis_is_down(tmp_path):
     done = site.run("shell", "--verbosity=0", "--command", f"{PLAY}\n{EXPORT}\n{report}")
     assert done.stdout.split() == ["1", "waiting"]
     assert "the broker is down" in done.stderr
+
+
+def test_an_empty_list_of_host_names_counts_as_none(settings, monkeypatch):
+    monkeypatch.setenv("GWAP_ALLOWED_HOSTS", "")
+    settings.ALLOWED_HOSTS = ["localhost"]
+    allow_host("laptop.local")
+    assert "laptop.local" in settings.ALLOWED_HOSTS

@@ -2,7 +2,8 @@ import gzip
 from pathlib import Path
 
 
-def test_a_style_sheet_comes_compressed_and_only_once(client):
+def test_a_style_sheet_comes_compressed_and_only_once(client, settings):
+    settings.WHITENOISE_AUTOREFRESH = False  # as in production
     path, accepts = "/static/play/play.css", {"Accept-Encoding": "gzip"}
     reply = client.get(path, headers=accepts)
     assert gzip.decompress(reply.getvalue()) == Path(path[1:]).read_bytes()

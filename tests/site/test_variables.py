@@ -39,7 +39,6 @@ def test_secrets_that_start_with_a_dollar_are_used_as_written(site):
 
 
 def test_a_site_whose_key_was_ignored_by_0_1_0_chooses_between_the_two(site):
-    site.folder.mkdir()
     (stored := site.folder / "secret").write_text(really_used := secrets.token_urlsafe(50))
     site.env["GWAP_SECRET_KEY"] = "$k3y"
     assert f"used the key in {stored}. Unset GWAP_SECRET_KEY" in refusal(site)

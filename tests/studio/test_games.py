@@ -238,7 +238,7 @@ def test_a_rule_that_has_scored_answers_does_not_change_on_save(edit, admin_clie
 
 @pytest.mark.parametrize("from_list", [False, True])
 def test_deleting_a_game_removes_its_rows_and_files_and_no_others(
-    admin_client, django_capture_on_commit_callbacks, monkeypatch, from_list
+    admin_client, monkeypatch, from_list
 ):
     monkeypatch.setattr("games.studio.jobs.ROWS_AT_ONCE", 3)
     monkeypatch.setattr("games.studio.jobs.PAUSE", 0)
@@ -262,8 +262,7 @@ def test_deleting_a_game_removes_its_rows_and_files_and_no_others(
     assert list(admin_client.get(GAMES).context["cl"].result_list) == [other]
     assert not Game.objects.filter(slug=game.slug)
 
-    with django_capture_on_commit_callbacks(execute=True):
-        run_jobs()
+    run_jobs()
     assert list(Game.objects.all()) == [other]
     assert (Task.objects.count(), Card.objects.count(), Job.objects.count()) == (8, 12, 0)
     assert [default_storage.exists(name) for name in images] == [False, True]

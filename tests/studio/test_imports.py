@@ -76,23 +76,19 @@ def test_an_uploaded_table_reaches_no_file_of_the_server(admin_client, game):
     assert admin_client.get(address).text.count("in one ZIP") == 2
 
 
-def test_files_go_when_stale_and_with_their_game(
-    admin_client, game, django_capture_on_commit_callbacks
-):
+def test_files_go_when_stale_and_with_their_game(admin_client, game):
     send(admin_client, game)
     send(admin_client, game)
     stale, fresh = game.uploads.all()
     Upload.objects.filter(pk=stale.pk).update(touched_at=timezone.now() - timedelta(days=8))
-    with django_capture_on_commit_callbacks(execute=True):
-        jobs.remove_stale_uploads()
+    jobs.remove_stale_uploads()
 
     def kept(upload):
         return [storages["private"].exists(name) for name in (upload.folder, upload.rejected_file)]
 
     assert (kept(stale), kept(fresh)) == ([False, False], [True, True])
     request_deletion(game)
-    with django_capture_on_commit_callbacks(execute=True):
-        run_jobs()
+    run_jobs()
     assert not any(kept(fresh))
 
 

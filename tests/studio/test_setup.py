@@ -44,7 +44,6 @@ def test_an_admin_made_another_way_ends_the_link(client):
     assert client.get(path).status_code == 404
 
 
-@pytest.mark.django_db(transaction=True)
 def test_two_submits_at_once_make_one_admin(monkeypatch):
     path, both_valid, save = setup_path(), Barrier(2, timeout=20), UserCreationForm.save
 

@@ -15,7 +15,7 @@ ALL = PLACE | {"text": "Seen at dawn", "image": "a.png", "audio": "a.mp3", "vide
 
 
 @pytest.fixture
-def game_of(transactional_db, tmp_path):
+def game_of(db, tmp_path):
     def make(cells, **settings):
         for name in cells.values():
             if name == "a.png":

@@ -28,7 +28,7 @@ for game in Game.objects.order_by("slug"):
 
 @pytest.fixture(scope="module")
 def old_site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("old") / "site")
+    site = Site(tmp_path_factory.mktemp("old") / "site", migrated=False)
     site.run("restore", BACKUP)
     return site
 
