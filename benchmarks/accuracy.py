@@ -13,14 +13,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from games.evaluation.comparing import evaluate
-from games.evaluation.expost import Votes, dawid_skene, majority_vote
+from games.evaluation.expost import Votes, dawid_skene, evaluate, majority_vote
 from games.evaluation.log import Answer, read_labels, read_log
 from games.evaluation.replay import replay, sample_controls
 from games.evaluation.results import CONTROL, FLAGS
-from games.inference.adaptive import AdaptiveRule
-from games.inference.paper import PaperRule
-from games.inference.rule import Rule
+from games.inference.rules.adaptive import AdaptiveRule
+from games.inference.rules.base import Rule
+from games.inference.rules.paper import PaperRule
 from games.inference.state import Status
 
 DOCS = Path(__file__).parent.parent / "docs"

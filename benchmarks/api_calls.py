@@ -15,9 +15,9 @@ from django.test import Client
 from benchmarks.building import VETERAN
 from benchmarks.content import SLUG
 from games.api.models import Key, Token
-from games.catalog.statements import execute
 from games.datasets.jobs import write_export
-from games.datasets.reporting import work_out_statistics
+from games.db.sql import execute
+from games.reports.jobs import work_out_statistics
 from games.rounds.models import Card
 
 RUNS = 5

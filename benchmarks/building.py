@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from benchmarks.content import LABELS, SLUG, task_text
 from games.catalog.models import Game, Label
-from games.catalog.statements import execute
+from games.db.sql import execute
 from games.evaluation.crowd import Crowd, Item, Person
 from games.evaluation.engine import Engine
 from games.evaluation.simulation import play_round, play_until

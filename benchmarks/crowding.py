@@ -13,13 +13,12 @@ from django.utils import timezone
 
 from benchmarks.building import insert, keys_checked_in_bulk
 from benchmarks.content import LABELS, SLUG
-from games.catalog.database import locked_game
-from games.catalog.models import Game, Label
-from games.catalog.statements import execute
+from games.catalog.models import Game, Label, locked_game
+from games.db.sql import execute
 from games.inference.state import Outcome
 from games.play.sessions import SessionStore
 from games.players.models import Participant, Player
-from games.rewards import ranking
+from games.rewards import jobs as ranking
 from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
 from games.rounds.models import Card, Round

@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from benchmarks.content import LABELS, task_text
 from games.catalog.models import Game
-from games.inference.paper import steps_for
+from games.inference.rules.paper import steps_for
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
 

@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 
 from benchmarks.sites import Site
-from games.inference.adaptive import AdaptiveRule
-from games.inference.paper import PaperRule
+from games.inference.rules.adaptive import AdaptiveRule
+from games.inference.rules.paper import PaperRule
 from games.studio.estimating import estimate, play
 
 LARGE, SIMULATED, CONTROLS = 190_000, 10_000, 40  # the first gives a million answers

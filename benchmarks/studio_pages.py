@@ -16,8 +16,8 @@ from django.test import Client
 from django.urls import reverse
 
 from games.catalog.models import Game
-from games.catalog.statements import execute
-from games.datasets.reporting import WORK
+from games.db.sql import execute
+from games.reports.jobs import WORK
 from games.rounds.models import Card
 from games.studio.paging import PAGES
 from games.tasks.models import Task

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import F
 
 from games.catalog.models import Game
-from games.catalog.statements import execute
+from games.db.sql import execute
 from games.inference.state import Outcome
 from games.play.sessions import SessionStore
 from games.players.models import Player

@@ -7,8 +7,8 @@ import sys
 from django.conf import settings
 from django.core.management import execute_from_command_line
 
-from games.jobs.outages import is_database_outage, is_outage
-from gwap.disk import write_failure
+from games.db.outages import is_database_outage, is_outage
+from games.files.disk import write_failure
 
 # Django's own list buries these among thirty others.
 OVERVIEW = """\

@@ -5,7 +5,7 @@ import sys
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from games.jobs.outages import is_outage
+from games.db.outages import is_outage
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

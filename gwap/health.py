@@ -1,22 +1,19 @@
 """What a container's probe or a monitor asks."""
 
 import logging
-from pathlib import Path
 
 from django.conf import settings
-from django.db import Error, OperationalError, connection, transaction
+from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from games.catalog.statements import fetch
-from games.jobs.health import health_of_jobs
+from games.db.outages import database_write_failure, is_read_only
+from games.files.disk import write_failure
+from games.jobs.status import health_of_jobs
 from games.tasks.middleware import View
-from gwap.disk import write_failure
 
 logger = logging.getLogger(__name__)
-
-POSTGRESQL_DISK_FULL = "53100"
 
 
 @never_cache
@@ -37,25 +34,6 @@ def health(request: HttpRequest) -> HttpResponse:
         logger.error("Imports and exports have no room. %s", failure)
         return JsonResponse({"database": "ok", "jobs": "full"})
     return JsonResponse({"database": "ok", "jobs": jobs})
-
-
-def is_read_only() -> bool:
-    return connection.vendor == "postgresql" and fetch("SHOW transaction_read_only") == [("on",)]
-
-
-def database_write_failure() -> str:
-    if connection.vendor == "sqlite":
-        return write_failure(Path(connection.settings_dict["NAME"]).parent)
-    try:
-        with transaction.atomic(), connection.cursor() as cursor:
-            # With so little memory the series goes to a temporary file, and no table is touched.
-            cursor.execute("SET LOCAL work_mem = '64kB'")
-            cursor.execute("SELECT count(*) FROM generate_series(1, 10000)")
-    except OperationalError as error:
-        if getattr(error.__cause__, "sqlstate", None) != POSTGRESQL_DISK_FULL:
-            raise
-        return str(error)
-    return ""
 
 
 def answer_probes(get_response: View) -> View:

@@ -10,7 +10,7 @@ from environ import Env
 
 from gwap import variables
 from gwap.logs import without_secrets
-from gwap.secret import secret_key
+from gwap.variables import secret_key
 
 # A wheel holds the templates and static files inside the package; a checkout, beside it.
 PACKAGE = Path(__file__).resolve().parent
@@ -44,8 +44,11 @@ INSTALLED_APPS = [
     "games.studio",
     "games.api",
     "games.demo",
-    "games.rewards",
+    "games.reports",
     "games.datasets",
+    "games.rewards",
+    "games.imports",
+    "games.design",
     "games.audits",
     "games.aggregation",
     "games.rounds",
@@ -53,6 +56,7 @@ INSTALLED_APPS = [
     "games.tasks",
     "games.catalog",
     "games.jobs",
+    "games.db",
     "django_htmx",
     "allauth",
     "allauth.account",
@@ -141,9 +145,9 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # each machine serves its own version's files, with no copy to share
 STORAGES = {
-    "default": {"BACKEND": "games.tasks.storage.MediaStorage"},
+    "default": {"BACKEND": "games.files.storages.MediaStorage"},
     "private": {  # never served as it is: exports hold the answers to controls
-        "BACKEND": "games.catalog.storage.FolderStorage",
+        "BACKEND": "games.files.storages.FolderStorage",
         "OPTIONS": {"location": DATA_DIR / "private"},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -151,8 +155,8 @@ STORAGES = {
 if S3_BUCKET:
     bucket, _, prefix = S3_BUCKET.removeprefix("s3://").partition("/")
     for alias, backend, folder in (
-        ("default", "gwap.s3.BucketMediaStorage", "media"),
-        ("private", "gwap.s3.BucketStorage", "private"),
+        ("default", "games.files.s3.BucketMediaStorage", "media"),
+        ("private", "games.files.s3.BucketStorage", "private"),
     ):
         location = f"{prefix.strip('/')}/{folder}".lstrip("/")
         STORAGES[alias] = {

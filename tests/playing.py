@@ -3,8 +3,8 @@
 from django.core.management import call_command
 
 from games.inference.state import Outcome
-from games.jobs.jobs import run_job
 from games.jobs.models import Job
+from games.jobs.running import run_job
 from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
 from tests.factories import PlayerFactory

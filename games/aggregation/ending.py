@@ -8,11 +8,10 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from games.aggregation.models import Decision
-from games.aggregation.rebuilding import Difference
-from games.aggregation.recomputing import LONGEST_SLEEP, TASKS_AT_ONCE, split, store
-from games.catalog.database import locked_game
-from games.catalog.models import Game
-from games.inference.deciding import Verb, decided
+from games.aggregation.recompute import LONGEST_SLEEP, TASKS_AT_ONCE, split, store
+from games.aggregation.record import Difference
+from games.catalog.models import Game, locked_game
+from games.inference.decisions import Verb, decided
 from games.inference.state import OPEN_POOL
 from games.rounds.dealing import has_nothing_left
 from games.rounds.models import Card

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.inference.state import PASSES
 from games.players.models import Participant
 from games.rounds.models import CARD_COUNTS, Card

@@ -1,3 +1,6 @@
+"""Recomputes, previews and acceptances, in the background."""
+
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -5,11 +8,13 @@ from django.db.models import QuerySet
 
 from games.aggregation.ending import accept_leading
 from games.aggregation.models import Proposal
-from games.aggregation.proposing import apply, draft, work_out
-from games.aggregation.recomputing import recompute
-from games.catalog.models import Game
+from games.aggregation.proposals import apply, draft, work_out
+from games.aggregation.recompute import recompute
+from games.catalog.models import Game, locked_game
 from games.jobs.models import Job
 from games.jobs.queue import Work, enqueue, job
+
+WAIT_SECONDS = 2
 
 
 @job
@@ -56,3 +61,18 @@ def confirm(proposal: Proposal, user: Any) -> bool:
     if applied := apply(proposal, user):
         enqueue(recompute_game, proposal.game_id)
     return applied
+
+
+def recompute_in_turn(game: Game) -> None:
+    """Call under the game's lock. A running recompute finishes first, as if nobody had merged."""
+    if jobs_of(recompute_game, game.pk).filter(state=Job.State.RUNNING).exists():
+        enqueue(recompute_after_merges, game.pk, WAIT_SECONDS)
+    else:
+        game.touch()  # One that starts before this commits has read the old record.
+        enqueue(recompute_game, game.pk)
+
+
+@job
+def recompute_after_merges(game_id: int) -> None:
+    with suppress(Game.DoesNotExist), locked_game(game_id) as game:
+        recompute_in_turn(game)

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from games.catalog.models import Game
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.tasks.models import Task
 
 

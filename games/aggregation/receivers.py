@@ -2,11 +2,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from games.aggregation.jobs import jobs_of, recompute_game
-from games.aggregation.merging import recompute_in_turn
+from games.aggregation.jobs import jobs_of, recompute_game, recompute_in_turn
 from games.aggregation.scoring import score_round
-from games.catalog.models import Game
-from games.catalog.signals import labels_changed
+from games.catalog.models import Game, labels_changed
 from games.jobs.queue import enqueue
 from games.rounds.models import Card, Round
 from games.rounds.signals import round_closed, rounds_merged

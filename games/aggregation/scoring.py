@@ -6,8 +6,8 @@ from uuid import UUID
 
 from games.aggregation.signals import round_scored, task_solved
 from games.catalog.models import Game
-from games.catalog.rows import update_rows
-from games.inference.settling import settle_round
+from games.db.rows import update_rows
+from games.inference.solving import settle_round
 from games.inference.state import PlayedRound, Status, Weighing
 from games.players.knowledge import load_knowledge, store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from games.api.endpoints import PageQuery, Strict, TeamEndpoint, page, page_of, valid
 from games.api.errors import Conflict
 from games.catalog.roles import Ability
-from games.datasets.exporting import FORMATS
+from games.datasets.exports import FORMATS
 from games.datasets.jobs import request_export
 from games.datasets.models import Export
 from games.datasets.publishing import public_bundle, unfit_in

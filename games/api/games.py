@@ -12,13 +12,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.api.endpoints import PageQuery, Strict, TeamEndpoint, page, page_of, valid
-from games.catalog.database import locked_game
-from games.catalog.models import MAX_LABELS, Game, Membership
+from games.catalog.models import MAX_LABELS, Game, Membership, locked_game
 from games.catalog.roles import Ability, games_for
-from games.catalog.settings_file import FIELDS, PRESETS, Settings, read_toml, settings_from
-from games.datasets.reporting import latest_report
-from games.tasks.configuring import load_settings
-from games.tasks.opening import Unplayable, keep_playable
+from games.design.readiness import Unplayable, keep_playable
+from games.design.settings_file import (
+    FIELDS,
+    PRESETS,
+    Settings,
+    load_settings,
+    read_toml,
+    settings_from,
+)
+from games.reports.jobs import latest_report
 
 COUNTS = ["tasks_total", "tasks_open", "tasks_solved", "rounds_closed"]
 

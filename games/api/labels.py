@@ -7,7 +7,11 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.aggregation.relabelling import (
+from games.api.endpoints import Strict, TeamEndpoint, valid
+from games.api.errors import Conflict
+from games.catalog.models import MAX_LABELS, Game, Label, locked_game
+from games.catalog.roles import Ability
+from games.design.labels import (
     RESCORED,
     name_problems,
     needs_confirming,
@@ -16,12 +20,7 @@ from games.aggregation.relabelling import (
     why_kept,
     why_not_added,
 )
-from games.api.endpoints import Strict, TeamEndpoint, valid
-from games.api.errors import Conflict
-from games.catalog.database import locked_game
-from games.catalog.models import MAX_LABELS, Game, Label
-from games.catalog.roles import Ability
-from games.tasks.opening import Unplayable, keep_playable
+from games.design.readiness import Unplayable, keep_playable
 
 
 class GameLabel(Strict, serializers.ModelSerializer):

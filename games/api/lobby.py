@@ -9,11 +9,9 @@ from games.api.endpoints import PageQuery, PublicEndpoint, page, page_of, valid
 from games.api.labels import GameLabel
 from games.catalog.models import Game
 from games.players.consent import consent_version
-from games.rewards.leaderboards import SIZE, standings
-from games.rewards.spans import spans
-from games.tasks.item_json import item_of
+from games.rewards.leaderboards import SIZE, spans, standings
 from games.tasks.models import Task
-from games.tasks.showing import VISIBLE, lessons, shown_task
+from games.tasks.showing import VISIBLE, item_of, lessons, shown_task
 
 
 class ListedGame(serializers.ModelSerializer):

@@ -15,10 +15,10 @@ from rest_framework.response import Response
 from games.api.endpoints import PlayerEndpoint, PublicEndpoint, Strict, valid
 from games.api.errors import Conflict
 from games.api.models import Token, seal_of
+from games.datasets.player_data import data_of
 from games.players.accounts import claim_guest, player_of
 from games.players.erasing import erase_player, runs_a_game
 from games.players.models import Player
-from games.rewards.own_data import data_of
 
 
 class SignIn(Strict):

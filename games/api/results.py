@@ -15,11 +15,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.api.endpoints import PageQuery, TeamEndpoint, page_of, valid
-from games.catalog.database import snapshot
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.datasets.labels import COLUMNS, label_rows
-from games.datasets.reading import unwatched
+from games.datasets.labels import COLUMNS, label_rows, unwatched
+from games.db.transactions import snapshot
 from games.inference.state import Status
 from games.tasks.models import Task
 

@@ -14,7 +14,7 @@ from games.api.endpoints import PlayerEndpoint, Strict, valid
 from games.api.errors import Conflict
 from games.api.lobby import Item
 from games.catalog.models import Game
-from games.inference.question import NotAnAnswer
+from games.inference.questions.base import NotAnAnswer
 from games.inference.state import PASSES, Outcome
 from games.players.consent import consent_version, needs_consent, record_consent
 from games.rounds.answering import record_answer
@@ -22,8 +22,7 @@ from games.rounds.closing import close_if_over
 from games.rounds.dealing import deal_round, find_participant, has_nothing_left
 from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
-from games.tasks.item_json import item_of
-from games.tasks.showing import shown
+from games.tasks.showing import item_of, shown
 
 SEEN = ["task__text", "task__image", "task__items", "task__data", "task__status"]
 OUTCOMES = [outcome.value for outcome in (Outcome.ANSWERED, *PASSES)]

@@ -16,16 +16,16 @@ from rest_framework.response import Response
 from games.api.endpoints import Strict, TeamEndpoint, valid
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.imports.containers import Folder
+from games.imports.planning import plan_import
+from games.imports.sources import NOT_TRIED, Layout, Options, Problem, Source, SourceError
+from games.imports.storing import run_import
+from games.imports.tables import read_rows
 from games.jobs.scratch import scratch_folder
 from games.tables.names import fold
 from games.tables.reading import TableError
 from games.tables.records import NOT_TEXT
-from games.tasks.files import Folder
-from games.tasks.importing import run_import
 from games.tasks.items import ITEM_KINDS
-from games.tasks.planning import plan_import
-from games.tasks.source_tables import read_rows
-from games.tasks.sources import NOT_TRIED, Layout, Options, Problem, Source, SourceError
 
 MAX_TASKS, MAX_FILES = 1000, 100
 # The last download to start may take 30 seconds more, and many proxies wait only a minute.

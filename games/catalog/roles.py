@@ -6,8 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game, Membership
+from games.catalog.models import Game, Membership, locked_game
 
 
 class Ability(StrEnum):

@@ -11,11 +11,10 @@ from django.db.models import F, QuerySet
 from django.utils.crypto import salted_hmac
 
 from games.catalog.models import Game
-from games.catalog.statements import fetch
-from games.datasets.reading import Tick, unwatched
+from games.datasets.labels import Tick, unwatched
+from games.db.sql import fetch
 from games.inference.state import Outcome
-from games.rounds.clock import known_seconds
-from games.rounds.models import Card
+from games.rounds.models import Card, known_seconds
 from games.tables.writing import Cell, Table
 
 COLUMNS = {

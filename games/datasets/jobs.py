@@ -13,14 +13,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from games.catalog.models import Game
-from games.datasets import reporting  # noqa: F401 (registers its jobs)
-from games.datasets.exporting import Progress, check_choice, export_game
+from games.datasets.exports import Progress, check_choice, export_game
 from games.datasets.models import Export
+from games.db.outages import is_database_outage
 from games.jobs.models import Job
-from games.jobs.outages import is_database_outage
 from games.jobs.queue import enqueue, job, periodic, upkeep
-from games.jobs.repeating import repeating
 from games.jobs.retrying import describe, try_each
+from games.jobs.running import repeating
 from games.jobs.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)

@@ -1,20 +1,22 @@
 """The labels table: one row for each task."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from games.catalog.models import Game
-from games.datasets.reading import Tick, task_rows, unwatched
 from games.inference.state import Status, TaskState
 from games.players.knowledge import load_crowd
 from games.tables.writing import Cell, Table
 from games.tasks.items import ITEM_KINDS, ItemKind
 from games.tasks.models import Task
 from games.tasks.places import LIMITS, without_hidden_place
+
+Tick = Callable[[int], None]  # told how many more tasks, or rounds, were read
+PAGE = 2000
 
 COLUMNS: dict[str, type] = {
     "task": str,
@@ -26,6 +28,20 @@ COLUMNS: dict[str, type] = {
     "review": str,
 }
 ALWAYS_READ = "label status answers truth review scores solved_at text top decided accepted image"
+
+
+def unwatched(steps: int) -> None:
+    pass
+
+
+def task_rows(tasks: QuerySet[Task], fields: Sequence[str], tick: Tick) -> Iterator[Any]:
+    """A named tuple, (name, *fields), for each task, by name."""
+    values = tasks.order_by("name").values_list("name", *fields, named=True)
+    page = list(values[:PAGE])
+    while page:
+        yield from page
+        tick(len(page))
+        page = list(values.filter(name__gt=page[-1][0])[:PAGE]) if len(page) == PAGE else []
 
 
 def labels_table(

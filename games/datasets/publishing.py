@@ -9,13 +9,12 @@ from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from games.audits.auditing import counted_checks
-from games.catalog.database import locked_game
-from games.catalog.models import Game
-from games.catalog.settings_file import dump_settings
+from games.audits.checks import counted_checks
+from games.catalog.models import Game, locked_game
+from games.datasets.bundle_tables import flagged_tasks
 from games.datasets.models import Export, Publication
-from games.datasets.sharing import flagged_tasks
-from games.inference.deciding import Verb
+from games.design.settings_file import dump_settings
+from games.inference.decisions import Verb
 from games.inference.state import Status
 from games.players.models import Player
 

@@ -13,6 +13,7 @@ from rich.progress import Progress
 from games.catalog.models import Game, Label
 from games.demo.crowd import SIMULATED, Crowd, Subject
 from games.demo.galaxies import KINDS, draw
+from games.design.readiness import open_game
 from games.evaluation.crowd import Person
 from games.inference.state import Status
 from games.rewards.jobs import refresh_leaderboard
@@ -20,7 +21,6 @@ from games.rounds.models import Card
 from games.tasks.adding import add_tasks
 from games.tasks.images import store_image
 from games.tasks.models import Task
-from games.tasks.opening import open_game
 
 # Expert controls, tasks that simulated players finish, and tasks that they leave for the visitor.
 CONTROLS, FINISHED, LEFT = 55, 70, 130

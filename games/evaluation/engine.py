@@ -9,8 +9,8 @@ from random import Random
 from typing import NamedTuple
 
 from games.inference.dealing import RECENT_ROUNDS, Place
-from games.inference.rule import Rule
-from games.inference.settling import settle_round
+from games.inference.rules.base import Rule
+from games.inference.solving import settle_round
 from games.inference.state import (
     OPEN_POOL,
     Knowledge,

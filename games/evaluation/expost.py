@@ -1,10 +1,14 @@
 """Ex-post aggregation: methods that see all of a log's answers at once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+from games.evaluation.agreement import agreement
+from games.evaluation.log import Answer
+from games.evaluation.report import Evaluation
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
@@ -90,3 +94,27 @@ METHODS: dict[str, Callable[[Votes], Floats]] = {
     "expectation maximization": dawid_skene,
     "message passing": message_passing,
 }
+
+
+def evaluate(
+    answers: Sequence[Answer],
+    labels: Mapping[str, str],
+    agreeing: int,
+    controls: int,
+    label_count: int | None = None,
+) -> Evaluation:
+    """Judge a rule's `labels`, given its `answers` on open tasks and its number on `controls`.
+
+    L is the number of labels among the answers, unless `label_count` gives it.
+    """
+    votes = Votes(answers)
+    ours = {task: labels[task] for task in votes.tasks if labels.get(task)}
+    agreements = {}
+    for name, method in METHODS.items() if ours else ():
+        theirs = votes.decide(method)
+        agreements[name] = agreement(list(ours.values()), [theirs[task] for task in ours])
+    used = sum(answer.task in ours for answer in answers)
+    label_count = label_count or len(votes.labels)
+    return Evaluation(
+        len(ours), label_count, agreeing, used, len(answers) - used, controls, agreements
+    )

@@ -6,9 +6,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from games.inference.paper import PaperRule, Promotion, Reliability, steps_for
-from games.inference.rule import Rule
 from games.inference.rules import RULES
+from games.inference.rules.base import Rule
+from games.inference.rules.paper import PaperRule, Promotion, Reliability, steps_for
 
 MAX_LABELS, MAX_AGREEING = 200, 100
 AGREEING = PaperRule().agreeing

@@ -8,7 +8,7 @@ from random import Random
 from games.evaluation.engine import Engine
 from games.evaluation.log import Answer
 from games.evaluation.results import Results, results_of
-from games.inference.rule import Rule
+from games.inference.rules.base import Rule
 
 ANSWERS_PER_ARRIVAL = 4  # whatever the rule and its round, so that all meet the same crowd
 FEWEST_CONTROLS, MOST_CONTROLS = 10, 300

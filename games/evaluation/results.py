@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from games.evaluation.engine import Engine
+from games.files.disk import replacing
 from games.inference.state import Status, TaskState
-from games.tables.files import replacing
 
 CONTROL = "control"
 FLAGS = ("false", "true")

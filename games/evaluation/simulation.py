@@ -8,7 +8,7 @@ from typing import NamedTuple
 from games.evaluation.crowd import Crowd, Item, Person
 from games.evaluation.engine import Engine
 from games.evaluation.results import Results, results_of
-from games.inference.rule import Rule
+from games.inference.rules.base import Rule
 
 ONLINE = 20  # players who take turns; each one who leaves is replaced by a newcomer
 HOPELESS = 2000  # rounds in a row that weigh nothing

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from statistics import fmean
 
-from games.evaluation.comparing import evaluate
+from games.evaluation.expost import evaluate
 from games.evaluation.log import Answer
 from games.evaluation.report import describe
 from games.evaluation.results import CONTROL, FLAGS, LabelRow, Results

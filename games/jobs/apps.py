@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 
@@ -6,4 +8,5 @@ class JobsConfig(AppConfig):
     name = "games.jobs"
 
     def ready(self) -> None:
+        import_module("games.jobs.sweeping")  # Celery learns of the task, and beat of the sweep.
         autodiscover_modules("jobs")

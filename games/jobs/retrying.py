@@ -11,8 +11,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.text import capfirst
 
+from games.db.outages import is_database_outage, is_outage
 from games.jobs.models import Job
-from games.jobs.outages import is_database_outage, is_outage
 from games.jobs.queue import UPKEEP, Work, subjects_of
 
 logger = logging.getLogger(__name__)

@@ -1,18 +1,19 @@
 """One try of one job: claiming its row, doing the work, and recording how that ended."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 from celery import shared_task
 from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from games.db.outages import suppress_database_outage
 from games.jobs.models import Job
-from games.jobs.outages import suppress_database_outage
 from games.jobs.queue import JOBS
-from games.jobs.repeating import repeating
 from games.jobs.retrying import (
     LEASE,
     LONGEST_WAIT,
@@ -82,3 +83,20 @@ def insist(record: Callable[[], object]) -> None:
             return
         connection.close()
         time.sleep(1)
+
+
+@contextmanager
+def repeating(seconds: float, write: Callable[[], object]) -> Iterator[None]:
+    """Call `write` from a thread while the block lasts, and so outside the block's transaction."""
+    done = threading.Event()
+
+    def repeat() -> None:
+        while not done.wait(seconds):
+            with closing(connection), suppress_database_outage():
+                write()
+
+    threading.Thread(target=repeat, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

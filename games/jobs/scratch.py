@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, storages
 
+from games.files.disk import remove_abandoned
 from games.jobs.queue import periodic
-from games.tables.files import remove_abandoned
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from games.catalog.models import Game
-from games.catalog.statements import fetch, load
+from games.db.sql import fetch, load
 from games.inference.state import Outcome, Status
 from games.play.identity import player_id
 from games.play.pages import leave_for, page, visible_game

@@ -11,7 +11,7 @@ from django.contrib.sessions.models import Session
 from django.http import HttpRequest
 from django.utils import timezone
 
-from games.catalog.statements import load
+from games.db.sql import load
 from games.players.accounts import next_player, player_of
 from games.players.models import Player
 

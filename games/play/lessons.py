@@ -5,7 +5,7 @@ from collections import defaultdict
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from games.inference.question import NotAnAnswer
+from games.inference.questions.base import NotAnAnswer
 from games.play.pages import leave_for, page, visible_game
 from games.tasks.models import Task
 from games.tasks.showing import in_words, lessons, shown_task

@@ -6,7 +6,7 @@ from django_htmx.http import HttpResponseClientRedirect, push_url
 from django_htmx.middleware import HtmxDetails
 
 from games.catalog.models import Game
-from games.catalog.statements import load
+from games.db.sql import load
 
 
 def visible_game(slug: str) -> Game:

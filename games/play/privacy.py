@@ -9,11 +9,11 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from games.datasets.player_data import data_of
 from games.play.identity import find_player
 from games.play.pages import page
 from games.players.erasing import erase_player, runs_a_game
 from games.players.models import Player
-from games.rewards.own_data import data_of
 
 # By the models that hold it. A test fails when another model comes to refer to a person.
 KEPT = {

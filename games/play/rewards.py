@@ -16,8 +16,7 @@ from games.play.identity import find_player
 from games.players.models import Participant
 from games.rewards.badges import BADGES, Badge
 from games.rewards.careers import attendance
-from games.rewards.leaderboards import standings
-from games.rewards.spans import spans
+from games.rewards.leaderboards import spans, standings
 from games.rounds.models import Card, Round
 from games.tasks.showing import VISIBLE, claim_of, in_words, shown
 

@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
-from games.catalog.statements import fetch
+from games.db.sql import fetch
 
 LIVE = f"""
     SELECT session_data FROM {Session._meta.db_table} WHERE session_key = %s AND expire_date > %s

@@ -2,8 +2,7 @@
 
 from hashlib import sha256
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
+from games.catalog.models import Game, locked_game
 from games.players.models import Consent, Player
 
 

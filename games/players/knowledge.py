@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from games.catalog.models import Game
-from games.catalog.rows import update_rows
-from games.catalog.statements import load, placeholders
+from games.db.rows import update_rows
+from games.db.sql import load, placeholders
 from games.inference.state import CrowdState, Knowledge
 from games.players.models import CROWD_FIELDS, Crowd, Participant
 

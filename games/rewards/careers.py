@@ -9,11 +9,10 @@ from django.db.models import BooleanField
 from django.db.models.expressions import RawSQL
 
 from games.aggregation.scoring import COUNTS_SQL, counts
-from games.catalog.database import batches
 from games.catalog.days import day_of, today
 from games.catalog.models import Game
-from games.catalog.rows import update_rows
-from games.catalog.statements import fetch
+from games.db.rows import batches, update_rows
+from games.db.sql import fetch
 from games.players.models import Participant
 from games.rounds.models import Round
 

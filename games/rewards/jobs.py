@@ -1,12 +1,138 @@
+"""Refreshing a game's leaderboards. Only the players who are marked `unranked` are read."""
+
+import time
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
+from itertools import accumulate
 
-from django.db.models import Exists, OuterRef
+from django.db import connection
+from django.db.models import Count, Exists, OuterRef
 
-from games.catalog.models import Game
+from games.catalog.days import start_of
+from games.catalog.models import Game, locked_game
+from games.db.sql import execute, fetch
 from games.jobs.queue import enqueue, periodic, subjects_of, upkeep
 from games.jobs.retrying import retried_as_job
 from games.players.models import Participant
-from games.rewards.ranking import refresh, wanted_boards
+from games.rewards.careers import recount
+from games.rewards.leaderboards import ALL_TIME, Span, spans
+from games.rewards.models import Board, Rung
+
+PLAYERS_AT_ONCE = 500
+PAUSE = 0.1  # as long as a writer sleeps when it finds SQLite's one lock taken
+FIELD_TO_TOP = 5  # players on a board, before leading it earns a badge
+
+TOTALS = "SELECT %s AS board, id, {points} AS points FROM players_participant part WHERE {where}"
+CLEAR = "DELETE FROM rewards_standing WHERE participant_id IN ({ids})"
+STORE = """
+    INSERT INTO rewards_standing (board_id, participant_id, points)
+    SELECT * FROM ({totals}) totals WHERE points > 0
+"""
+
+
+def wanted_boards(game: Game) -> dict[str, Span]:
+    return {span.key: span for span in spans(game.events.all()).values()}
+
+
+def refresh(game: Game) -> None:
+    """Takes the game's lock for a few players at a time, so that play goes on in between."""
+    for board, span in open_boards(game).items():
+        if not board.started:
+            start(game, board, span)
+    while True:
+        with locked_game(game.pk) as game:
+            boards = open_boards(game)
+            waiting = game.participants.filter(unranked=True).values_list("pk", flat=True)
+            ids = list(waiting[:PLAYERS_AT_ONCE])
+            store_standings(boards, ids)
+            if len(ids) < PLAYERS_AT_ONCE:
+                contested = (ALL_TIME, spans()["week"]) if game.show_leaderboards else ()
+                for board, span in boards.items():
+                    rungs = store_rungs(board)
+                    if span in contested and board.started:
+                        crown(board, rungs)
+                return
+        give_way()
+
+
+def give_way() -> None:
+    if not connection.in_atomic_block:  # inside one, the lock is still held
+        time.sleep(PAUSE)
+
+
+def open_boards(game: Game) -> dict[Board, Span]:
+    """Drop the boards whose time is over, and make the new ones."""
+    wanted, boards = wanted_boards(game), list(game.boards.all())
+    if {board.span for board in boards} != wanted.keys():
+        with locked_game(game.pk):
+            game.boards.exclude(span__in=wanted).delete()
+            boards = [game.boards.get_or_create(span=key)[0] for key in wanted]
+    return {board: wanted[board.span] for board in boards}
+
+
+def start(game: Game, board: Board, span: Span) -> None:
+    """Mark the players who belong on a new board."""
+    # The all-time board starts once for each time zone, which decides the streaks too.
+    # It marks everyone, for the last ten rounds as well.
+    everyone = span == ALL_TIME
+    players = list(game.participants.values_list("player", flat=True)) if everyone else []
+    if span.days:
+        first, after = start_of(span.days[0]), start_of(span.days[1] + timedelta(days=1))
+        rounds = game.rounds.filter(active_at__gte=first, active_at__lt=after)
+        players = sorted(set(rounds.values_list("player", flat=True)))
+    for at in range(0, len(players), PLAYERS_AT_ONCE):
+        some = players[at : at + PLAYERS_AT_ONCE]
+        with locked_game(game.pk):
+            if everyone:
+                recount(game, some)
+            else:
+                game.participants.filter(player__in=some, unranked=False).update(unranked=True)
+        if len(some) == PLAYERS_AT_ONCE:
+            give_way()
+    game.boards.filter(pk=board.pk).update(started=True)
+
+
+def store_standings(boards: dict[Board, Span], ids: Sequence[int]) -> None:
+    if not ids:
+        return
+    places = ", ".join(["%s"] * len(ids))
+    execute(CLEAR.format(ids=places), *ids)
+    for board, span in boards.items():
+        totals = TOTALS.format(points=span.points, where=f"id IN ({places})")
+        execute(STORE.format(totals=totals), board.pk, *span.params, *ids)
+    Participant.objects.filter(pk__in=ids).update(unranked=False)
+
+
+def count_standings(board: Board, span: Span) -> dict[int, int]:
+    """By participant, the points that the board should hold."""
+    sql = TOTALS.format(points=span.points, where="game_id = %s")
+    rows = fetch(sql, board.pk, *span.params, board.game_id)
+    return {pk: int(points) for _, pk, points in rows}
+
+
+def count_rungs(board: Board) -> dict[int, int]:
+    """From the highest total down, how many players have at least that."""
+    counts = dict(board.standings.order_by("-points").values_list("points").annotate(n=Count("*")))
+    return dict(zip(counts, accumulate(counts.values()), strict=True))
+
+
+def store_rungs(board: Board) -> dict[int, int]:
+    rungs, stored = count_rungs(board), dict(board.rungs.values_list("points", "players"))
+    board.rungs.filter(points__in=stored.keys() - rungs.keys()).delete()
+    Rung.objects.bulk_create(
+        [Rung(board=board, points=p, players=n) for p, n in rungs.items() - stored.items()],
+        update_conflicts=True,
+        unique_fields=["board", "points"],
+        update_fields=["players"],
+    )
+    return rungs
+
+
+def crown(board: Board, rungs: dict[int, int]) -> None:
+    if rungs and rungs[max(rungs)] == 1 and rungs[min(rungs)] >= FIELD_TO_TOP:
+        leader = board.standings.filter(points=max(rungs)).values("participant")
+        Participant.objects.filter(pk__in=leader, topped=False).update(topped=True)
 
 
 @upkeep

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from games.catalog.statements import execute
+from games.db.sql import execute
 from games.players.models import Participant
 from games.rewards.badges import BADGES, Badge
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from games.aggregation.scoring import COUNTS_SQL
 from games.catalog.models import Game
-from games.catalog.statements import execute_many, fetch
+from games.db.sql import execute_many, fetch
 from games.inference.state import Status
 from games.rounds.models import Card
 

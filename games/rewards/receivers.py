@@ -4,8 +4,8 @@ from django.db.models import F, Q
 from django.dispatch import receiver
 
 from games.aggregation.signals import game_recomputed, round_scored
-from games.catalog.database import batches
 from games.catalog.models import Game
+from games.db.rows import batches
 from games.players.models import Participant, Player
 from games.rewards.careers import note_round, recount
 from games.rewards.points import settle_points

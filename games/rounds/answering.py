@@ -4,12 +4,11 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from games.catalog.statements import execute_both
-from games.inference.question import NotAnAnswer
+from games.db.sql import execute_both
+from games.inference.questions.base import NotAnAnswer
 from games.inference.state import PASSES, Outcome
-from games.rounds.clock import known_seconds, timer_end_at
 from games.rounds.closing import close_if_over, is_late
-from games.rounds.models import Card, Round
+from games.rounds.models import Card, Round, known_seconds, timer_end_at
 from games.tasks.models import Task
 
 # Takes the round's row, so a twin request or a close goes before or after, never both.

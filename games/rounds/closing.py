@@ -3,13 +3,12 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
-from games.catalog.rows import update_rows
-from games.catalog.statements import fetch, load
+from games.catalog.models import Game, locked_game
+from games.db.rows import update_rows
+from games.db.sql import fetch, load
 from games.inference.state import Outcome, Status
-from games.rounds.holding import count_out
 from games.rounds.models import Card, Round
+from games.rounds.pools import count_out
 from games.rounds.signals import round_closed
 
 IDLE_LIMIT = timedelta(minutes=10)  # Then an idle round's tasks are free for other players.

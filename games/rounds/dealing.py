@@ -3,16 +3,14 @@ from random import Random
 
 from django.utils import timezone
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
-from games.catalog.rows import update_rows
-from games.catalog.statements import insert, load
+from games.catalog.models import Game, locked_game
+from games.db.rows import update_rows
+from games.db.sql import insert, load
 from games.players.knowledge import load_knowledge
 from games.players.models import Participant, Player
 from games.rounds.closing import close_if_over
-from games.rounds.holding import count_out
 from games.rounds.models import Card, Round
-from games.rounds.pools import StoredLine, has_seen_all
+from games.rounds.pools import StoredLine, count_out, has_seen_all
 
 
 def deal_round(

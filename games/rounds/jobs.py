@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 
 from django.conf import settings
@@ -11,9 +11,8 @@ from games.jobs.queue import NO_SUBJECT, enqueue, job, periodic, upkeep
 from games.jobs.retrying import try_each
 from games.players.erasing import erase_player
 from games.players.models import Player
-from games.rounds.clock import pull_back_open_rounds
 from games.rounds.closing import IDLE_LIMIT, abandoned, close_if_over, release_if_idle
-from games.rounds.models import Round
+from games.rounds.models import Round, timer_end_at
 
 SWEEPS_AFTER_START, SWEEPS_AN_HOUR = 100, 3600 // settings.SWEEP_SECONDS
 sweeps = count(1)
@@ -61,3 +60,14 @@ def idle_guests() -> QuerySet[Player]:
     since = timezone.now() - timedelta(days=settings.GUEST_DAYS)
     recent = Round.objects.filter(player=OuterRef("pk"), active_at__gte=since)
     return Player.objects.filter(~Exists(recent), user=None, erased=False, joined_at__lt=since)
+
+
+def pull_back_open_rounds(now: datetime) -> None:
+    """Or an abandoned round would stay open for as long as the clock stepped back.
+
+    A round is left a little ahead, so that the time of the card on its screen stays unknown.
+    """
+    latest = now + IDLE_LIMIT
+    for round in Round.objects.filter(number=None, active_at__gt=latest):
+        as_read = Round.objects.filter(pk=round.pk, number=None, active_at=round.active_at)
+        as_read.update(active_at=latest, ends_at=timer_end_at(round, latest))

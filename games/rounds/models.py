@@ -1,3 +1,7 @@
+"""Rounds and their cards."""
+
+from datetime import datetime, timedelta
+
 from django.db import models
 
 from games.catalog.models import Game
@@ -95,3 +99,14 @@ class Card(models.Model):
 
     def as_played(self, task: TaskState) -> PlayedCard:
         return PlayedCard(task, *(getattr(self, name) for name in PlayedCard._fields[1:]))
+
+
+def known_seconds(seconds: float | None) -> float | None:
+    """A card's time, unless the clock stepped back during it. Release 0.1.0 stored those too."""
+    return seconds if seconds is not None and seconds >= 0 else None
+
+
+def timer_end_at(round: Round, moment: datetime) -> datetime | None:
+    """When the timer ends, if `moment` becomes the round's `active_at`. It never gains time."""
+    step_back = max(round.active_at - moment, timedelta(0))
+    return round.ends_at and round.ends_at - step_back

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from games.catalog.models import Game
-from games.catalog.statements import fetch
+from games.db.sql import execute, fetch, placeholders
 from games.inference.dealing import RECENT_ROUNDS, Place
 from games.inference.state import OPEN_POOL
 from games.players.models import Participant, Player
@@ -73,3 +73,10 @@ def has_seen_all(participant: Participant) -> bool:
     """Whether the player has met every task that is still open."""
     start = participant.cursors.get(OPEN_POOL, 0)
     return not fetch(FIRST_UNSEEN, participant.game_id, OPEN_POOL, start, participant.player_id)
+
+
+def count_out(task_ids: Sequence[int], more: int) -> None:
+    """Keep each task's count of the open rounds that hold it. Idle ones do not."""
+    if task_ids:
+        places = placeholders(task_ids)
+        execute(f'UPDATE tasks_task SET "out" = "out" + %s WHERE id IN ({places})', more, *task_ids)

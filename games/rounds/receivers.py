@@ -4,9 +4,8 @@ from typing import Any
 from django.db.models import F
 from django.dispatch import receiver
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
-from games.catalog.rows import update_rows
+from games.catalog.models import Game, locked_game
+from games.db.rows import update_rows
 from games.inference.state import Outcome
 from games.players.models import Participant, Player
 from games.players.signals import player_merged

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from games.catalog.models import Game
-from games.catalog.statements import load
+from games.db.sql import load
 from games.inference.state import Outcome, Status
 from games.rounds.models import Card, Round
 from games.tasks.showing import in_words, shown_task

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest
 
 from games.catalog.models import Game
-from games.inference.question import NotAnAnswer
+from games.inference.questions.base import NotAnAnswer
 from games.tasks.models import Task
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from games.evaluation.crowd import Crowd
 from games.evaluation.simulation import simulate
-from games.inference.rule import Rule
+from games.inference.rules.base import Rule
 
 # These keep the simulation within the time that a page may take.
 MOST_CARDS, FEWEST_TASKS, MOST_CONTROLS, MOST_LABELS = 6000, 20, 100, 8

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
+from games.imports.sources import NO_TABLE, Layout, roles
 from games.tasks.models import Upload
-from games.tasks.sources import NO_TABLE, Layout, roles
 
 MAX_UPLOAD = 100_000_000_000
 TOO_LARGE = f"The file is larger than {MAX_UPLOAD // 10**9} GB. Split it, and import each part."

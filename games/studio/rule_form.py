@@ -7,7 +7,7 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 
 from games.catalog.models import DEALING_SETTINGS, Game
-from games.inference.paper import PaperRule, steps_for
+from games.inference.rules.paper import PaperRule, steps_for
 from games.studio.stale_pages import MergingForm
 from games.studio.wording import describe_rule
 

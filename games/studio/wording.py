@@ -1,7 +1,7 @@
 """A game's settings, in words."""
 
 from games.catalog.models import Game
-from games.inference.paper import PaperRule
+from games.inference.rules.paper import PaperRule
 
 
 def describe_rule(game: Game) -> str:

@@ -8,9 +8,9 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+from games.files.disk import replacing
 from games.tables.columns import Cell as Cell
 from games.tables.columns import Table as Table
-from games.tables.files import replacing
 from games.tables.json_formats import write_geojson, write_jsonl
 from games.tables.parquet import write_parquet
 

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 from django.db import connection
 from django.db.models import QuerySet
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
-from games.catalog.rows import update_rows
+from games.catalog.models import Game, locked_game
+from games.db.rows import update_rows
 from games.inference.state import TaskState
+from games.tasks.items import stored_files
 from games.tasks.models import STATE_FIELDS, Task, TaskFile
-from games.tasks.storage import stored_files
 
 
 class NewTask(NamedTuple):

@@ -20,6 +20,8 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import IO, Any, ClassVar, Protocol, TypeVar
 
+from games.files.downloads import is_address
+
 
 class ItemError(ValueError):
     """Says why a row cannot be used, and which column is at fault if that is known."""
@@ -88,3 +90,8 @@ def files_of(items: Mapping[str, Any]) -> list[str]:
     """The stored files that a value of `Task.items` holds."""
     kinds = (kind for kind in ITEM_KINDS.values() if kind.name in items)
     return [name for kind in kinds for name in kind.stored_files(items[kind.name])]
+
+
+def stored_files(image: str, items: Mapping[str, Any]) -> list[str]:
+    """The names of a task's files in the media storage. A linked image has none."""
+    return [name for name in (image, *files_of(items)) if name and not is_address(name)]

@@ -14,7 +14,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.functional import SimpleLazyObject
 
-from games.tasks.addresses import is_address
+from games.files.downloads import is_address
 from games.tasks.items import Files, ItemError, ItemKind, register
 
 # FFmpeg is large, and only an import of recordings needs it.

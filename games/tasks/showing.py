@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from games.catalog.models import Game
-from games.catalog.statements import fetch
-from games.inference.question import Question
+from games.db.sql import fetch
+from games.inference.questions.base import Question
 from games.inference.state import NONE, Status
 from games.tasks.items import ITEM_KINDS
 from games.tasks.models import Task, TaskFile
@@ -81,3 +82,15 @@ def lessons(game: Game, *kinds: str) -> QuerySet[Task]:
     # lesson__gt is the condition of the index.
     tasks = game.tasks.filter(lesson__gt="", lesson__in=kinds)
     return tasks.exclude(status=Status.WITHDRAWN).order_by("seq")
+
+
+def item_of(shown: dict[str, Any]) -> dict[str, Any]:
+    """It gets what a page gets, and never the task."""
+    parts = zip(shown["kinds"], shown["parts"], strict=True)
+    return {
+        "text": shown["text"],
+        "image": default_storage.url(shown["image"]) if shown["image"] else None,
+        "parts": {name: ITEM_KINDS[name].public(value) for name, (_, value) in parts},
+        "columns": dict(shown["facts"]),
+        "withdrawn": shown["withdrawn"],
+    }

@@ -13,7 +13,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
-from games.tables.files import remove_abandoned, replacing
+from games.files.disk import remove_abandoned, replacing
 
 FORMAT = 1  # every later release must still read every earlier format
 MANIFEST, SECRET, CHECKSUM = "manifest.json", "secret", "sha256"

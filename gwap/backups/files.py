@@ -7,7 +7,7 @@ from typing import IO
 from django.core.files import File
 from django.core.files.storage import Storage
 
-from games.tables.files import PARTIALS
+from games.files.disk import PARTIALS
 from gwap.backups.archive import BLOCK
 
 STORAGES = ("default", "private")

@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import DataError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
-from games.tables.files import replacing
+from games.files.disk import replacing
 from gwap.backups import archive, files, schema, tables
 from gwap.backups.archive import BackupError
 

@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from games.catalog.database import snapshot
+from games.db.transactions import snapshot
 from gwap.backups import archive, files, schema, tables
 from gwap.backups.archive import BackupError
 

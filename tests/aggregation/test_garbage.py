@@ -2,8 +2,7 @@ import gc
 
 import pytest
 
-from games.aggregation.garbage import without_full_collections
-from games.aggregation.recomputing import recompute
+from games.aggregation.recompute import recompute, without_full_collections
 from tests.factories import make_game
 
 SERVERS_SETTING = (20_000, 11, 12)

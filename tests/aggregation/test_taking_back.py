@@ -1,7 +1,7 @@
 import pytest
 
-from games.aggregation.deciding import decide, take_back
-from games.inference.deciding import Verb
+from games.aggregation.decisions import decide, take_back
+from games.inference.decisions import Verb
 from games.inference.state import Outcome
 from games.rounds.dealing import deal_round
 from tests.factories import PlayerFactory, make_game

@@ -5,8 +5,8 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from PIL import Image
 
-from games.aggregation.relabelling import search_for, why_kept
 from games.catalog.models import Game
+from games.design.labels import search_for, why_kept
 from tests.api.calling import member, with_key
 from tests.factories import GameFactory, make_game
 from tests.playing import key, play_out, play_round, run_jobs

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from games.aggregation.deciding import decide
-from games.aggregation.recomputing import recompute
+from games.aggregation.decisions import decide
+from games.aggregation.recompute import recompute
 from games.catalog.models import Game
-from games.datasets.exporting import export_game
-from games.inference.deciding import Verb
+from games.datasets.exports import export_game
+from games.inference.decisions import Verb
 from games.tasks.adding import recast_tasks
 from tests.api.calling import follow, member
 from tests.factories import fill, make_game

@@ -45,7 +45,7 @@ def nullable(schema):
 @pytest.mark.django_db
 def test_generated_requests_get_the_responses_of_the_schema(admin_user, monkeypatch):
     # A generated task must not make this test call another site.
-    monkeypatch.setattr("games.tasks.sources.download", lambda address: b"")
+    monkeypatch.setattr("games.imports.sources.download", lambda address: b"")
     game, team, player = make_game(), with_key(admin_user), guest()
     export, round = request_export(game, "labels"), player("POST", f"play/{game.slug}/rounds/")
     run_jobs()

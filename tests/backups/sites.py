@@ -16,7 +16,7 @@ from django.test import Client
 
 from games.api.models import Key
 from games.catalog.models import Game
-from games.datasets.exporting import export_game
+from games.datasets.exports import export_game
 from games.datasets.publishing import publish
 from games.players.models import Player
 from games.rounds.models import Round

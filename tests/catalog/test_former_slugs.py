@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 
 from games.api.models import Key
 from games.catalog.models import Game
-from games.studio.jobs import request_deletion
+from games.design.jobs import request_deletion
 from tests.factories import GameFactory, make_game
 from tests.studio.test_games import add, edit  # noqa: F401
 

@@ -6,8 +6,7 @@ import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
 
-from games.catalog.settings_file import read_settings
-from games.tasks.configuring import load_settings
+from games.design.settings_file import load_settings, read_settings
 from tests.factories import make_game
 from tests.studio.test_games import edit  # noqa: F401
 

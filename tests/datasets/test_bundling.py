@@ -7,8 +7,8 @@ import pytest
 from arro3.io import read_parquet
 from django.contrib.auth.models import User
 
-from games.audits.auditing import draw_checks
-from games.datasets.exporting import choices_of, export_game
+from games.audits.checks import draw_checks
+from games.datasets.exports import choices_of, export_game
 from games.datasets.jobs import request_export
 from games.players.erasing import erase_player
 from games.players.models import Player

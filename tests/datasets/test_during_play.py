@@ -7,8 +7,9 @@ from zipfile import ZipFile
 import pytest
 from django.db import connection
 
-from games.datasets import exporting, jobs
-from games.datasets.exporting import export_game
+from games.datasets import exports as exporting
+from games.datasets import jobs
+from games.datasets.exports import export_game
 from games.datasets.models import Export
 from games.rounds.models import Card, Round
 from tests.factories import PlayerFactory, fill, make_game
@@ -32,7 +33,7 @@ def elsewhere(work):
 @pytest.fixture
 def small_pages(monkeypatch):
     def use(rows):
-        monkeypatch.setattr("games.datasets.reading.PAGE", rows)
+        monkeypatch.setattr("games.datasets.labels.PAGE", rows)
         monkeypatch.setattr("games.tables.columns.BATCH", rows)
         monkeypatch.setattr("games.datasets.answers.ROUNDS_A_PAGE", max(1, rows // 10))
 

@@ -32,7 +32,7 @@ def export(tmp_path):
 
 
 def test_solved_tasks_carry_their_label_and_who_decided(export, monkeypatch):
-    monkeypatch.setattr("games.datasets.reading.PAGE", 3)
+    monkeypatch.setattr("games.datasets.labels.PAGE", 3)
     game = make_game()
     play_out(game)
     rows = export(game)

@@ -6,9 +6,9 @@ import pytest
 from django.core.management import call_command
 from PIL import Image
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.datasets.publishing import Unfit, publish, unfit_in
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.inference.state import Outcome
 from games.tasks.adding import add_tasks
 from games.tasks.images import store_image

@@ -4,7 +4,7 @@ from itertools import cycle
 from random import Random
 
 from games.evaluation.engine import Engine
-from games.inference.paper import PaperRule
+from games.inference.rules.paper import PaperRule
 
 
 class Team:

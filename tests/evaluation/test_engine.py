@@ -2,7 +2,7 @@ from random import Random
 
 from games.evaluation.engine import Engine
 from games.inference.dealing import MOST_IN_PLAY
-from games.inference.paper import PaperRule
+from games.inference.rules.paper import PaperRule
 
 LABELS = ("a", "b")
 

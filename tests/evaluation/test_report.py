@@ -1,4 +1,4 @@
-from games.evaluation.comparing import evaluate
+from games.evaluation.expost import evaluate
 from games.evaluation.log import Answer
 from games.evaluation.report import describe
 

@@ -3,8 +3,8 @@ from statistics import fmean
 
 import pytest
 
-from games.inference.adaptive import AdaptiveRule
-from games.inference.paper import PaperRule
+from games.inference.rules.adaptive import AdaptiveRule
+from games.inference.rules.paper import PaperRule
 from tests.evaluation.teams import Team
 
 ORDERS = ["in turns", "at random", "one after another"]

@@ -16,9 +16,9 @@ from games.aggregation.jobs import recompute_game
 from games.api.models import Key
 from games.catalog.models import Game
 from games.datasets.jobs import request_export
+from games.imports.jobs import advance, receive_upload
+from games.imports.storing import IMAGE_BATCH
 from games.jobs.queue import enqueue
-from games.tasks.importing import IMAGE_BATCH
-from games.tasks.jobs import advance, receive_upload
 from games.tasks.models import Upload
 from tests.factories import GameFactory, make_game
 from tests.playing import play_out

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games.inference.adaptive import AdaptiveRule
 from games.inference.dealing import Place
-from games.inference.settling import settle_round
-from games.inference.skill import CrowdModel
+from games.inference.rules.adaptive import AdaptiveRule
+from games.inference.rules.skill import CrowdModel
+from games.inference.solving import settle_round
 from games.inference.state import CrowdState, Knowledge, Outcome, PlayedCard, PlayedRound, TaskState
 
 RULE = AdaptiveRule(labels=("a", "b", "c"))

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games.inference.paper import PaperRule
-from games.inference.settling import settle_round
+from games.inference.rules.paper import PaperRule
+from games.inference.solving import settle_round
 from games.inference.state import (
     PASSES,
     Knowledge,

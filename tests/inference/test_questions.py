@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 
-from games.inference.adaptive import AdaptiveRule
 from games.inference.dealing import Pools
-from games.inference.paper import PaperRule
-from games.inference.question import NotAnAnswer
 from games.inference.questions import QUESTIONS
-from games.inference.settling import settle_round
+from games.inference.questions.base import NotAnAnswer
+from games.inference.rules.adaptive import AdaptiveRule
+from games.inference.rules.paper import PaperRule
+from games.inference.solving import settle_round
 from games.inference.state import Knowledge, PlayedCard, PlayedRound, TaskState
 
 LABELS = {"1": "cat", "2": "dog"}

@@ -1,8 +1,8 @@
 import pytest
 
 from games.jobs import sweeping
-from games.jobs.jobs import run_job
 from games.jobs.queue import JOBS
+from games.jobs.running import run_job
 
 
 @pytest.fixture

@@ -10,11 +10,12 @@ from django.db.models import F
 from django.utils import timezone
 
 from games.jobs import running
-from games.jobs.health import health_of_jobs
-from games.jobs.jobs import run_job, sweep
 from games.jobs.models import Job
 from games.jobs.queue import enqueue
 from games.jobs.retrying import LEASE
+from games.jobs.running import run_job
+from games.jobs.status import health_of_jobs
+from games.jobs.sweeping import sweep
 from tests.jobs.clock import let_waits_end
 
 pytestmark = pytest.mark.django_db

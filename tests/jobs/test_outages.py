@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 from django.db import Error, connection, connections, transaction
 
-from games.jobs.outages import is_outage
+from games.db.outages import is_outage
 from gwap.failing import server_error
 
 pytestmark = pytest.mark.django_db

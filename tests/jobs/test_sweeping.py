@@ -6,11 +6,10 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from games.jobs import queue
-from games.jobs.health import health_of_jobs
-from games.jobs.jobs import sweep
 from games.jobs.models import Job
 from games.jobs.queue import count_messages, enqueue, periodic
-from games.jobs.sweeping import run_upkeep
+from games.jobs.status import health_of_jobs
+from games.jobs.sweeping import run_upkeep, sweep
 from games.players.models import Player
 from games.players.signals import player_erased
 from games.rounds.dealing import deal_round

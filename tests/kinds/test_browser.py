@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from games.catalog.models import Game
-from games.catalog.settings_file import PRESETS
+from games.design.settings_file import PRESETS
 from games.inference.questions import QUESTIONS
 from games.rounds.models import Card
 from tests.kinds.crowd import make_kind

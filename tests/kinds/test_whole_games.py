@@ -6,11 +6,11 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.aggregation.jobs import recompute_game
-from games.inference.deciding import Verb
-from games.inference.paper import steps_for
+from games.inference.decisions import Verb
 from games.inference.questions import QUESTIONS
+from games.inference.rules.paper import steps_for
 from games.rounds.models import Card
 from tests.kinds.crowd import another, make_kind, play, truth_of
 from tests.playing import verify

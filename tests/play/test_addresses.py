@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from games.jobs.jobs import sweep
+from games.jobs.sweeping import sweep
 from games.rounds.models import Round
 from tests.factories import make_game
 from tests.play.browsing import game, shows_card, visit

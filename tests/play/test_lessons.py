@@ -1,7 +1,7 @@
 import pytest
 
-from games.aggregation.deciding import decide
-from games.inference.deciding import Verb
+from games.aggregation.decisions import decide
+from games.inference.decisions import Verb
 from games.players.models import Player
 from games.rounds.models import Card
 from games.tasks.adding import add_tasks

@@ -11,10 +11,10 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from games.datasets.player_data import data_of
 from games.play.privacy import KEPT
 from games.players.models import Consent, Player
 from games.rewards.jobs import refresh_leaderboard
-from games.rewards.own_data import data_of
 from games.rounds.dealing import deal_round
 from games.rounds.jobs import erase_idle_guests
 from games.rounds.models import Round

@@ -1,8 +1,8 @@
 import pytest
 from django.utils.html import strip_tags
 
-from games.aggregation.deciding import decide
-from games.inference.deciding import Verb
+from games.aggregation.decisions import decide
+from games.inference.decisions import Verb
 from games.inference.state import Outcome
 from games.players.models import Player
 from games.tasks.adding import add_tasks

@@ -9,14 +9,13 @@ from games.inference.state import Outcome
 from games.jobs.models import Job
 from games.players.accounts import claim_guest
 from games.players.models import Participant
-from games.rewards import ranking
+from games.rewards import jobs as ranking
 from games.rewards.badges import BADGES, Badge, register
 from games.rewards.careers import attendance
 from games.rewards.jobs import refresh_leaderboard, refresh_stale_leaderboards
-from games.rewards.leaderboards import standings
+from games.rewards.leaderboards import spans, standings
 from games.rewards.models import Rung, Standing
 from games.rewards.news import take_news
-from games.rewards.spans import spans
 from tests.factories import PlayerFactory, make_game
 from tests.playing import play_out, play_round, right, run_jobs, verify, wrong
 

@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.aggregation.jobs import recompute_game
 from games.catalog.models import Game
 from games.evaluation.crowd import Crowd, Person
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.inference.state import Outcome
 from games.rewards.news import take_news
 from games.rewards.points import settle_points

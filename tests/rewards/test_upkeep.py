@@ -3,11 +3,10 @@ from datetime import date
 
 import pytest
 
-from games.jobs.jobs import sweep
+from games.datasets.player_data import data_of
 from games.jobs.models import Job
-from games.jobs.sweeping import run_upkeep
+from games.jobs.sweeping import run_upkeep, sweep
 from games.rewards.leaderboards import standings
-from games.rewards.own_data import data_of
 from tests.factories import make_game
 from tests.jobs.clock import let_waits_end
 from tests.playing import play_round

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from games.inference.state import Outcome
-from games.jobs.jobs import sweep
+from games.jobs.sweeping import sweep
 from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
 from games.rounds.models import Round

@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from games.aggregation.signals import task_solved
 from games.catalog.models import Game
-from games.inference.question import NotAnAnswer
+from games.inference.questions.base import NotAnAnswer
 from games.inference.state import Outcome
-from games.jobs.jobs import sweep
+from games.jobs.sweeping import sweep
 from games.rounds.answering import record_answer
 from games.rounds.closing import close_round
 from games.rounds.dealing import deal_round

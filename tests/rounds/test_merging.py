@@ -1,11 +1,11 @@
 import pytest
 from django.contrib.auth.models import User
 
-from games.aggregation import recomputing
+from games.aggregation import recompute as recomputing
 from games.aggregation.jobs import confirm, jobs_of, preview_proposal, propose, recompute_game
 from games.inference.rules import RULES
-from games.jobs.jobs import run_job
 from games.jobs.models import Job
+from games.jobs.running import run_job
 from games.players.accounts import claim_guest
 from games.players.models import Player
 from games.rewards.jobs import refresh_leaderboard

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.aggregation.jobs import recompute_game
 from games.evaluation.engine import Engine
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.inference.rules import RULES
 from games.inference.state import Outcome, Review
 from games.players.accounts import next_player

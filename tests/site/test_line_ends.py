@@ -3,10 +3,9 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from games.catalog.settings_file import read_settings
+from games.design.settings_file import load_settings, read_settings
+from games.imports.jobs import receive_upload
 from games.players.consent import needs_consent, record_consent
-from games.tasks.configuring import load_settings
-from games.tasks.jobs import receive_upload
 from tests.factories import GameFactory, PlayerFactory, make_game
 from tests.playing import run_jobs
 from tests.studio.test_games import GAMES, form_data

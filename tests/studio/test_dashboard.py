@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from games.aggregation.deciding import decide
-from games.inference.deciding import Verb
+from games.aggregation.decisions import decide
+from games.inference.decisions import Verb
 from games.jobs.models import Job
 from tests.factories import GameFactory, PlayerFactory, make_game
 from tests.playing import careless, play_out, play_round, run_jobs, wrong

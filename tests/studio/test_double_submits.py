@@ -23,13 +23,13 @@ from games.api.models import Key
 from games.audits.models import Check
 from games.catalog.models import Game
 from games.datasets.publishing import publish
-from games.datasets.reporting import latest_report
+from games.imports.jobs import receive_upload
 from games.jobs.models import Job
 from games.jobs.queue import enqueue
+from games.reports.jobs import latest_report
 from games.studio import repeats
 from games.studio.models import Submission
 from games.studio.setup import setup_path
-from games.tasks.jobs import receive_upload
 from tests.datasets.games import write_bundle
 from tests.factories import PlayerFactory, fill
 from tests.play.test_account_pages import Provider, served  # noqa: F401

@@ -5,11 +5,11 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.aggregation.jobs import confirm, propose, recompute_game
 from games.catalog.models import Game
-from games.datasets.exporting import export_game
-from games.inference.deciding import Verb
+from games.datasets.exports import export_game
+from games.inference.decisions import Verb
 from games.inference.rules import RULES
 from games.inference.state import Outcome
 from games.jobs.queue import enqueue

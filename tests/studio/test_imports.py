@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
-from games.studio.jobs import request_deletion
-from games.tasks import jobs
+from games.design.jobs import request_deletion
+from games.imports import jobs
 from games.tasks.models import Upload
 from tests.factories import GameFactory
 from tests.playing import run_jobs

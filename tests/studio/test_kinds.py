@@ -10,10 +10,10 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.urls import reverse
 
-from games.aggregation.relabelling import uses
-from games.audits.auditing import audit_of
+from games.audits.checks import audit_of
 from games.catalog.models import Game
-from games.catalog.settings_file import PRESETS, read_settings
+from games.design.labels import uses
+from games.design.settings_file import PRESETS, read_settings
 from games.inference.questions import QUESTIONS
 from games.rounds.models import Card
 from games.studio.paging import PAGES

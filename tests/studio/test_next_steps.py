@@ -6,8 +6,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from games.imports.jobs import receive_upload
 from games.studio.pages.preview import draw
-from games.tasks.jobs import receive_upload
 from games.tasks.showing import lessons
 from tests.factories import GameFactory, make_game
 from tests.playing import play_out, run_jobs, verify

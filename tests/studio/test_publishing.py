@@ -1,10 +1,10 @@
 import pytest
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.aggregation.jobs import confirm, propose
-from games.aggregation.recomputing import recompute
+from games.aggregation.recompute import recompute
 from games.datasets.models import Publication
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.players.erasing import erase_player
 from games.players.models import Player
 from games.rounds.dealing import deal_round

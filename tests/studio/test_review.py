@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from games.aggregation.jobs import recompute_game
-from games.aggregation.relabelling import why_kept
-from games.audits.auditing import Accuracy, audit_of
+from games.audits.checks import Accuracy, audit_of
 from games.datasets.models import Publication
 from games.datasets.publishing import basis_of
+from games.design.labels import why_kept
 from games.inference.state import Outcome
 from tests.factories import fill, make_game
 from tests.playing import key, play_out, play_round, right, run_jobs, verify

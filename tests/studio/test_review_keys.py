@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from games.audits.auditing import draw_checks
+from games.audits.checks import draw_checks
 from games.inference.state import Outcome
 from tests.factories import make_game
 from tests.playing import play_out, play_round, right

@@ -4,9 +4,9 @@ import pytest
 from django.urls import reverse
 from PIL import Image
 
-from games.aggregation.deciding import decide
-from games.inference.deciding import Verb
-from games.inference.paper import PaperRule
+from games.aggregation.decisions import decide
+from games.inference.decisions import Verb
+from games.inference.rules.paper import PaperRule
 from games.rounds.dealing import deal_round
 from games.studio.estimating import estimate
 from games.studio.pages.sharing import is_local

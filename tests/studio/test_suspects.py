@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from games.aggregation.deciding import decide
+from games.aggregation.decisions import decide
 from games.aggregation.jobs import confirm, propose
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.rounds.models import Card
 from tests.factories import PlayerFactory, fill, make_game
 from tests.playing import key, play_round, right, run_jobs, verify, wrong

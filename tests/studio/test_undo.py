@@ -4,20 +4,19 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
-from games.aggregation import proposing
-from games.aggregation.deciding import decide
-from games.aggregation.rebuilding import Rebuild
-from games.aggregation.relabelling import why_kept
+from games.aggregation import proposals as proposing
+from games.aggregation.decisions import decide
+from games.aggregation.record import Rebuild
 from games.datasets.answers import answer_rows, pseudonym
-from games.datasets.evaluating import evaluate_game
-from games.inference.deciding import Verb
+from games.design.labels import why_kept
+from games.inference.decisions import Verb
 from games.inference.rules import RULES
 from games.inference.state import expert_pool
-from games.jobs.jobs import run_job
 from games.jobs.models import Job
+from games.jobs.running import run_job
+from games.reports.evaluation import evaluate_game
 from games.rewards.jobs import refresh_leaderboard
-from games.rewards.leaderboards import standings
-from games.rewards.spans import spans
+from games.rewards.leaderboards import spans, standings
 from games.rounds.models import Card
 from games.studio.rule_form import RuleForm
 from games.tasks.adding import add_tasks

@@ -3,8 +3,8 @@
 import pytest
 
 from games.tasks.models import Task
+from tests.imports.test_import import run
 from tests.tasks.recordings import record
-from tests.tasks.test_import import run
 
 PLAY_TO_THE_END = """async (address) => {
     const media = Object.assign(document.createElement("video"), { src: address, muted: true });

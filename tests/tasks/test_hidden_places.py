@@ -6,14 +6,14 @@ import pytest
 from PIL import Image
 
 from games.catalog.models import Game
-from games.datasets.exporting import export_game
+from games.datasets.exports import export_game
 from tests.api.calling import guest, member
 from tests.datasets.games import files_of, write_bundle
 from tests.datasets.test_bundling import text_of
 from tests.factories import GameFactory
+from tests.imports.test_import import run
 from tests.studio.test_imports import press, send
 from tests.tasks.recordings import record
-from tests.tasks.test_import import run
 
 pytestmark = pytest.mark.django_db
 

@@ -9,14 +9,15 @@ from django.core.management import CommandError, call_command
 from PIL import Image
 
 from games.catalog.models import Game
+from games.design.jobs import delete_game, request_deletion
+from games.imports import jobs
+from games.imports import storing as importing
 from games.jobs.models import Job
-from games.studio.jobs import delete_game, request_deletion
-from games.tasks import importing, jobs
 from games.tasks.models import Task, Upload
 from tests.factories import GameFactory
+from tests.imports.test_import import run
 from tests.playing import run_jobs
 from tests.tasks.recordings import record
-from tests.tasks.test_import import run
 
 pytestmark = pytest.mark.django_db
 

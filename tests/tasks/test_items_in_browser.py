@@ -7,8 +7,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from games.catalog.models import Game
+from tests.imports.test_import import run
 from tests.tasks.recordings import record
-from tests.tasks.test_import import run
 
 PLACE = {"lat": "45.4642", "lon": "9.19", "name": "<b>Da Marco</b> e figli"}
 ALL = PLACE | {"text": "Seen at dawn", "image": "a.png", "audio": "a.mp3", "video": "a.webm"}

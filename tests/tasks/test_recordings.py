@@ -11,8 +11,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from games.tasks.models import Task
+from tests.imports.test_import import run, truths
 from tests.tasks.recordings import CODECS, record
-from tests.tasks.test_import import run, truths
 
 pytestmark = pytest.mark.django_db
 

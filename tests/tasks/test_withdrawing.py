@@ -7,9 +7,9 @@ from django.db import connection
 from django.test import Client
 from PIL import Image
 
-from games.aggregation.deciding import decide
-from games.aggregation.recomputing import recompute
-from games.inference.deciding import Verb
+from games.aggregation.decisions import decide
+from games.aggregation.recompute import recompute
+from games.inference.decisions import Verb
 from games.tasks.adding import add_tasks
 from games.tasks.images import store_image
 from games.tasks.models import Task

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from games.inference.question import NO_ANSWER, NotAnAnswer, Question, Scores, only
+from games.inference.questions.base import NO_ANSWER, NotAnAnswer, Question, Scores, only
 from games.inference.state import NONE
 from games.tables.names import fold
 

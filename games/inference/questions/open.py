@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from games.inference.question import NotAnAnswer, Question, only
+from games.inference.questions.base import NotAnAnswer, Question, only
 from games.inference.state import NONE, SOMETHING, TaskState
 from games.tables.names import fold
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Set
 
-from games.inference.question import NO_ANSWER, NotAnAnswer, Question, Scores
+from games.inference.questions.base import NO_ANSWER, NotAnAnswer, Question, Scores
 from games.inference.questions.single import OneLabel
 from games.inference.state import NONE, SOMETHING
 from games.tables.cells import as_list

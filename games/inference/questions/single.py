@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from games.inference.question import NotAnAnswer, Question, only
+from games.inference.questions.base import NotAnAnswer, Question, only
 from games.tables.names import fold
 
 

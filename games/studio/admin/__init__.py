@@ -1,3 +1,1 @@
-from games.studio.admin import events, games, jobs, players, rounds, tasks, users
-
 __all__ = ["events", "games", "jobs", "players", "rounds", "tasks", "users"]

@@ -9,10 +9,10 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.utils.text import slugify
 
-from games.aggregation.relabelling import RESCORED
-from games.catalog.answerable import check_answerable
 from games.catalog.models import FormerSlug, Game
-from games.catalog.settings_file import MAX_BYTES, PRESETS, Settings, read_settings
+from games.design.labels import RESCORED
+from games.design.readiness import check_answerable
+from games.design.settings_file import MAX_BYTES, PRESETS, Settings, read_settings
 from games.inference.questions import QUESTIONS
 from games.studio.admin.covers import CoverForm
 from games.studio.admin.labels import LabelLines

@@ -11,11 +11,12 @@ from django.utils.html import format_html, format_html_join
 
 from games.catalog.models import Game, Membership
 from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for
+from games.design.jobs import request_deletion
+from games.design.readiness import Unplayable, keep_playable, obstacles, open_game
 from games.studio.admin.covers import CoverAdmin
 from games.studio.admin.game_forms import KIND_FIELDS, GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
 from games.studio.admin.refusing import RefusingAdmin
-from games.studio.jobs import request_deletion
 from games.studio.paging import PAGES
 from games.studio.rule_form import (
     ADAPTIVE_FIELDS,
@@ -25,7 +26,6 @@ from games.studio.rule_form import (
     explain_rule,
 )
 from games.studio.wording import describe_rule
-from games.tasks.opening import Unplayable, keep_playable, obstacles, open_game
 
 CONTROLS = "A control is a task whose label is known. Controls measure how careful a player is."
 PLAY_BEGAN = "Play began while this page was open, so the rule stays as it was."

@@ -8,7 +8,8 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
-from games.aggregation.relabelling import (
+from games.catalog.models import MAX_LABELS, Game, Label
+from games.design.labels import (
     RESCORED,
     Search,
     name_problems,
@@ -19,7 +20,6 @@ from games.aggregation.relabelling import (
     why_kept,
     why_not_added,
 )
-from games.catalog.models import MAX_LABELS, Game, Label
 from games.studio.stale_pages import MergingForm, conflict
 
 

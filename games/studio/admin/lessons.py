@@ -7,27 +7,14 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from games.catalog.database import locked_game
 from games.catalog.models import Game
 from games.catalog.roles import Ability, games_for
+from games.design.controls import set_lesson
+from games.design.readiness import Unplayable
 from games.studio.admin.refusing import RefusableForm, RefusingAdmin
 from games.tasks.models import Task
-from games.tasks.opening import Unplayable, keep_playable
 
 LESSON_FIELDS = ["lesson", "explanation"]
-
-
-def set_lesson(game_id: int, tasks: QuerySet[Task], lesson: str, **more: str) -> int:
-    """Change those of the game's `tasks` that are expert controls, and count them."""
-    with locked_game(game_id) as game:
-        experts = tasks.filter(game=game).exclude(truth="")
-        # Play can use up controls. That must not keep a designer from fixing a typo.
-        takes_controls = lesson and experts.filter(lesson="").exists()
-        changed = experts.update(lesson=lesson, **more)
-        if takes_controls:
-            keep_playable(game)
-        game.touch()
-    return changed
 
 
 class LessonForm(RefusableForm):

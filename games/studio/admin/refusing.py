@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
-from games.tasks.opening import Unplayable
+from games.design.readiness import Unplayable
 
 
 class RefusableForm(forms.ModelForm):

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from games.aggregation.deciding import revocable_decision
+from games.aggregation.decisions import revocable_decision
 from games.aggregation.models import Decision
-from games.datasets.history import Step, task_history
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.inference.state import Outcome, Status
+from games.reports.task_history import Step, task_history
 from games.rounds.models import Card
 from games.studio.admin.browsing import answer_text
 from games.tasks.models import Task

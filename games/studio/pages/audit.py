@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from games.audits.auditing import (
+from games.audits.checks import (
     DRAWN_AT_ONCE,
     answer_check,
     audit_of,

@@ -8,15 +8,14 @@ from django.shortcuts import redirect
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.studio.controls import stock_of
+from games.design.controls import move_before, stock_of
+from games.design.readiness import obstacles, open_game
 from games.studio.estimating import estimate
 from games.studio.pages.preview import was_previewed
 from games.studio.pages.sharing import is_local, play_link
 from games.studio.paging import game_page, log, render_page
-from games.studio.tutorial import move_before
 from games.studio.wording import describe_rule
 from games.tasks.models import Task
-from games.tasks.opening import obstacles, open_game
 from games.tasks.showing import lessons
 
 

@@ -11,7 +11,7 @@ from django.utils.functional import SimpleLazyObject
 from games.aggregation.ending import standstill
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.datasets.reporting import latest_report
+from games.reports.jobs import latest_report
 from games.studio.charting import describe_statistics
 from games.studio.paging import game_page, render_page
 

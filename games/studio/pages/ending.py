@@ -10,7 +10,7 @@ from games.aggregation.ending import forget_acceptance, played_open_tasks, previ
 from games.aggregation.jobs import accept_leading_labels, jobs_of, recompute_game
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.inference.deciding import Verb
+from games.inference.decisions import Verb
 from games.jobs.models import Job
 from games.jobs.queue import Work, enqueue
 from games.studio.pages.undo import watching

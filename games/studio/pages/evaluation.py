@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.datasets.evaluating import NOT_COVERED
+from games.reports.evaluation import NOT_COVERED
 from games.studio.charting import answer_counts
 from games.studio.pages.dashboard import report_page
 from games.studio.paging import game_page, render_page

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.datasets.exporting import choices_of
+from games.datasets.exports import choices_of
 from games.datasets.jobs import request_export
 from games.datasets.models import Export
 from games.datasets.publishing import unfit_in

@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, redirect
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.design.readiness import obstacles
+from games.imports.jobs import advance, jobs_of, receive_upload
 from games.jobs.models import Job
 from games.studio.import_forms import ChoicesForm, UploadForm
 from games.studio.paging import game_page, log, render_page
-from games.tasks.jobs import advance, jobs_of, receive_upload
 from games.tasks.models import Upload
-from games.tasks.opening import obstacles
 
 
 @game_page("imports/", Ability.DESIGN, tab="Import", order=30)

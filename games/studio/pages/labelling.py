@@ -10,11 +10,11 @@ from django.urls import reverse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.design.controls import set_truth, stock_of, unlabelled
+from games.design.readiness import Unplayable
 from games.studio.answering import posted_answer
-from games.studio.controls import set_truth, stock_of, unlabelled
 from games.studio.paging import game_page, log, render_page
 from games.tasks.models import Task
-from games.tasks.opening import Unplayable
 
 TAKEN = "That task has just been dealt to a player or decided, so it stays as it was."
 

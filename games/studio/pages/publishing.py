@@ -9,9 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
+from games.catalog.models import Game, locked_game
 from games.catalog.roles import Ability
+from games.datasets.bundle_tables import flagged_tasks, shared_tables
 from games.datasets.jobs import request_export
 from games.datasets.labels import has_images, item_kinds
 from games.datasets.links import takes_typed_words
@@ -25,7 +25,6 @@ from games.datasets.publishing import (
     publish,
     withdraw,
 )
-from games.datasets.sharing import flagged_tasks, shared_tables
 from games.studio.pages.exports import state_of
 from games.studio.pages.sharing import play_link
 from games.studio.paging import game_page, log, render_page

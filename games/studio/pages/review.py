@@ -7,13 +7,13 @@ from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from games.aggregation.deciding import DecidedMeanwhile, decide, revocable_decision, take_back
+from games.aggregation.decisions import DecidedMeanwhile, decide, revocable_decision, take_back
 from games.aggregation.flags import passes_since_review
 from games.aggregation.models import Decision
-from games.catalog.database import snapshot
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities
-from games.inference.deciding import Verb
+from games.db.transactions import snapshot
+from games.inference.decisions import Verb
 from games.studio.admin.retelling import describe_decision, describe_passes
 from games.studio.answering import answer_name, posted_answer
 from games.studio.paging import game_page, log, render_page

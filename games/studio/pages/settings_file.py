@@ -10,13 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game
+from games.catalog.models import Game, locked_game
 from games.catalog.roles import Ability
-from games.catalog.settings_file import MAX_BYTES, PRESETS, dump_settings, read_settings
+from games.design.settings_file import (
+    MAX_BYTES,
+    PRESETS,
+    dump_settings,
+    load_settings,
+    read_settings,
+)
 from games.studio.paging import game_page, log, render_page
 from games.studio.stale_pages import changed_since, conflict, fingerprints_input
-from games.tasks.configuring import load_settings
 
 
 class LoadForm(forms.Form):

@@ -8,8 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from games.catalog.database import locked_game
-from games.catalog.models import Game, Membership
+from games.catalog.models import Game, Membership, locked_game
 from games.catalog.roles import Ability, abilities, set_role
 from games.studio.paging import game_page, log, render_page
 from games.studio.receivers import GONE

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from games.aggregation.jobs import confirm, jobs_of, preview_proposal, propose, recompute_game
 from games.aggregation.models import Proposal
-from games.aggregation.proposing import Kind, check, is_stale
+from games.aggregation.proposals import Kind, check, is_stale
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.jobs.models import Job

@@ -4,7 +4,7 @@ from typing import Any
 import django.db.models.deletion
 from django.db import migrations, models
 
-from games.tasks.storage import stored_files
+from games.tasks.items import stored_files
 
 ROWS_AT_ONCE = 5000
 

@@ -6,8 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from games.catalog.commands import DatabaseCommand, find_game
 from games.catalog.models import Game
-from games.catalog.settings_file import PRESETS, dump_settings, read_settings
-from games.tasks.configuring import load_settings
+from games.design.settings_file import PRESETS, dump_settings, load_settings, read_settings
 
 
 class Command(DatabaseCommand):

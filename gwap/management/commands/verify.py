@@ -8,13 +8,13 @@ from django.core.management import CommandError
 from django.db.models import Count, Q
 
 from games.aggregation.jobs import recompute_game
-from games.aggregation.rebuilding import Rebuild
+from games.aggregation.record import Rebuild
 from games.catalog.commands import DatabaseCommand, find_game
-from games.catalog.database import snapshot
 from games.catalog.models import Game
+from games.db.transactions import snapshot
 from games.inference.state import Status, Weighing
 from games.jobs.models import Job
-from games.rewards.checking import comparisons
+from games.rewards.verification import comparisons
 from games.rounds.models import Card
 from games.tasks.models import Task
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from games.catalog.commands import DatabaseCommand, find_game
-from games.datasets.exporting import FORMATS, check_choice, export_game
+from games.datasets.exports import FORMATS, check_choice, export_game
 from games.datasets.publishing import published_warning
 
 ALL_FORMATS = list(dict.fromkeys(format for formats in FORMATS.values() for format in formats))

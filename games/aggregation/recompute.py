@@ -1,0 +1,147 @@
+"""Replacing a game's stored state with the rebuilt one, while play goes on."""
+
+import gc
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from random import shuffle
+from threading import Lock
+from types import SimpleNamespace
+
+from django.db import connection
+from django.db.models import Model
+
+from games.aggregation.record import Difference, Ids, Rebuild
+from games.aggregation.scoring import count_progress, counts, result_of
+from games.aggregation.signals import controls_requeued, game_recomputed
+from games.catalog.models import Game, locked_game
+from games.db.rows import batches, rows_by_key, update_rows
+from games.db.transactions import snapshot
+from games.inference.state import OPEN_POOL, Status, TaskState, Weighing
+from games.players.knowledge import store_crowd
+from games.players.models import STATE_FIELDS as PLAYER_FIELDS
+from games.players.models import Crowd, Participant
+from games.rounds.models import Round
+from games.tasks.models import STATE_FIELDS as TASK_FIELDS
+from games.tasks.models import Task
+
+NEVER = 10**9
+
+lock = Lock()
+# One entry for each block that is running, in any thread. The first is the process's own setting.
+thresholds_found: list[tuple[int, int, int]] = []
+
+# Under one hold of the lock. A task costs most, since its cards are paid again.
+TASKS_AT_ONCE, ROWS_AT_ONCE = 500, 2000
+LONGEST_SLEEP = 0.1
+
+
+@contextmanager
+def without_full_collections() -> Iterator[None]:
+    """A full collection would walk the whole rebuilt game and stop every thread, to find nothing.
+
+    Blocks in different threads may overlap. The last one to end puts the process's setting back.
+    """
+    with lock:
+        thresholds_found.append(gc.get_threshold())
+        gc.set_threshold(*gc.get_threshold()[:2], NEVER)
+    try:
+        yield
+    finally:
+        with lock:
+            gc.set_threshold(*thresholds_found.pop())
+
+
+@without_full_collections()
+def recompute(game_id: int) -> bool:
+    """Rebuild unlocked, then store a little at a time. False if the settings or record changed."""
+    with snapshot():
+        if not (before := Game.objects.filter(pk=game_id).first()):
+            return True
+        rebuild = Rebuild(before)
+        rebuild.catch_up(before.rounds_closed)
+    with snapshot():  # that took a while, so the first step would have much to catch up with
+        if not (now := Game.objects.filter(pk=game_id, changed_at=before.changed_at).first()):
+            return False
+        rebuild.catch_up(now.rounds_closed)
+        plan = steps(now)
+
+    resume = 0.0
+    for step in plan:
+        found = [d for d in rebuild.differences(step) if d.model is not Crowd]
+        if not found and step != Ids():
+            continue
+        if not connection.in_atomic_block:
+            time.sleep(max(0, resume - time.monotonic()))
+        with locked_game(game_id) as game:
+            started = time.monotonic()
+            if game.changed_at != before.changed_at:
+                return False
+            # Play goes on from rows that are not yet right, so each step also mends what it wrote.
+            late = rebuild.catch_up(game.rounds_closed)
+            moved = rows_by_key(game.participants.all(), ["pk"], late.players, key="player_id")
+            afresh: dict[type[Model], set[int]] = {Task: late.tasks, Round: late.rounds}
+            afresh[Participant] = {pk for _, pk in moved}
+            found = [d for d in found if d.pk not in afresh[d.model]]
+            store(game, [*found, *rebuild.differences(late)])
+        # SQLite keeps no queue: a writer sleeps for up to half as long as it has waited.
+        resume = time.monotonic() + min(LONGEST_SLEEP, (time.monotonic() - started) / 2)
+    return True
+
+
+def steps(game: Game) -> list[Ids]:
+    """Players first, since live rounds are weighed by them. The empty step is the last catch-up."""
+    players = list(game.participants.values_list("player", flat=True))
+    # By place in line, which is shuffled, and where neighbours have their cards close together.
+    tasks = list(game.tasks.order_by("seq").values_list("pk", flat=True))
+    rounds = list(game.rounds.exclude(number=None).values_list("pk", flat=True))
+    return [
+        *(Ids(players=some) for some in split(players, TASKS_AT_ONCE)),
+        *(Ids(tasks=some) for some in split(tasks, TASKS_AT_ONCE)),
+        *(Ids(rounds=some) for some in split(rounds, ROWS_AT_ONCE)),
+        Ids(),
+    ]
+
+
+def split(ids: list[int], size: int) -> Iterator[set[int]]:
+    return (set(ids[start : start + size]) for start in range(0, len(ids), size))
+
+
+def store(game: Game, differences: list[Difference]) -> None:
+    """Call under the game's lock."""
+
+    def of(model: type[Model]) -> list[Difference]:
+        return [difference for difference in differences if difference.model is model]
+
+    tasks, rounds = of(Task), of(Round)
+    # Statuses are read again, since a second recompute may have stored these rows meanwhile.
+    moved = {d.pk: d.rebuilt.status for d in tasks if d.stored.status != d.rebuilt.status}
+    counted = rows_by_key(Task.objects.filter(truth=""), ["status"], moved)
+    count_progress(game, [(status, moved[pk]) for pk, status in counted])
+    update_rows(Task, TASK_FIELDS, [(d.pk, d.rebuilt) for d in tasks])
+    if revised := [d.pk for d in tasks if result_of(d.stored) != result_of(d.rebuilt)]:
+        revision = game.revise()
+        for ids in batches(revised):
+            Task.objects.filter(pk__in=ids).update(revision=revision)
+    update_rows(Participant, PLAYER_FIELDS, [(d.pk, d.rebuilt) for d in of(Participant)])
+    update_rows(Round, Weighing._fields, [(d.pk, d.rebuilt) for d in rounds])
+    for crowd in of(Crowd):
+        store_crowd(game, crowd.rebuilt)
+
+    # Players' cursors have passed the old place of a task that joins a pool.
+    joining = [d.pk for d in tasks if d.rebuilt.pool not in ("", d.stored.pool)]
+    shuffle(joining)
+    places = enumerate(joining, game.last_seq + 1)
+    update_rows(Task, ["seq"], [(pk, SimpleNamespace(seq=seq)) for seq, pk in places])
+    game.last_seq += len(joining)
+    game.save(update_fields=["last_seq"])
+    if joining and not any(d.rebuilt.pool == OPEN_POOL for d in tasks):
+        controls_requeued.send(Game, game=game, old_last_seq=game.last_seq - len(joining))
+
+    task_ids = [d.pk for d in tasks if solution(d.stored) != solution(d.rebuilt)]
+    round_ids = [d.pk for d in rounds if counts(d.stored) != counts(d.rebuilt)]
+    game_recomputed.send(Game, game=game, task_ids=task_ids, round_ids=round_ids)
+
+
+def solution(task: TaskState) -> str:
+    return task.label if task.status == Status.SOLVED else ""

@@ -1,0 +1,150 @@
+"""Deriving a game's state again from its record, and finding where the stored one differs."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.db.models import Model
+
+from games.catalog.models import Game
+from games.db.rows import batches, read_rows, rows_by_key
+from games.db.sql import fetch
+from games.inference.decisions import decided
+from games.inference.solving import settle_round
+from games.inference.state import (
+    Knowledge,
+    PlayedCard,
+    PlayedRound,
+    PlayerState,
+    TaskState,
+    Weighing,
+)
+from games.players.knowledge import load_crowd
+from games.players.models import STATE_FIELDS as PLAYER_FIELDS
+from games.players.models import Crowd, Participant
+from games.rounds.models import CARD_COUNTS, Card, Round
+from games.tasks.models import STATE_FIELDS as TASK_FIELDS
+from games.tasks.models import Task
+
+BATCH = 2000  # rounds
+
+
+class Difference(NamedTuple):
+    model: type[Model]
+    pk: int
+    stored: Any
+    rebuilt: Any
+
+
+@dataclass
+class Ids:
+    tasks: set[int] = field(default_factory=set)
+    players: set[int] = field(default_factory=set)
+    rounds: set[int] = field(default_factory=set)
+
+    def __or__(self, other: "Ids") -> "Ids":
+        return Ids(
+            self.tasks | other.tasks, self.players | other.players, self.rounds | other.rounds
+        )
+
+
+class Rebuild:
+    """To see what a change would do, give unsaved settings, or truths and exclusions by key."""
+
+    def __init__(
+        self,
+        game: Game,
+        truths: dict[int, str] | None = None,
+        excluded: dict[int, bool] | None = None,
+    ) -> None:
+        self.game, self.truths, self.excluded = game, truths or {}, excluded or {}
+        self.last_decision = 0
+        self.tasks: dict[int, TaskState] = {}
+        self.known = Knowledge()
+        self.rounds: dict[int, Weighing] = {}
+        self.replayed = 0
+
+    def catch_up(self, last: int) -> Ids:
+        """Replay the record up to round number `last`, and return what that touched."""
+        touched, rule, first = Ids(), self.game.rule, not self.tasks
+        new = self.game.decisions.filter(pk__gt=self.last_decision, after_round__lte=last)
+        columns = ["after_round", "pk", "task", "task__truth", "verb", "label"]
+        decisions = deque(new.order_by("pk").values_list(*columns))
+
+        def decide_before(number: int) -> None:
+            while decisions and decisions[0][0] < number:
+                _, self.last_decision, task, truth, verb, label = decisions.popleft()
+                truth = self.truths.get(task, truth)
+                state = self.tasks[task] = self.state(task, truth)
+                after = decided(rule.question, state, truth, verb, label)
+                for name in TASK_FIELDS:  # in place, since later cards already hold it
+                    setattr(state, name, getattr(after, name))
+                touched.tasks.add(task)
+
+        while self.replayed < last:
+            numbers = (self.replayed + 1, min(last, self.replayed + BATCH))
+            rounds = self.game.rounds.filter(number__range=numbers)
+            hands = defaultdict(list)
+            cards = Card.objects.filter(CARD_COUNTS, round__in=rounds).order_by("round", "position")
+            columns = ["round", "task", "task__truth", *PlayedCard._fields[1:]]
+            sql, params = cards.values_list(*columns).query.sql_with_params()
+            for round_id, task_id, truth, *play in fetch(sql, *params):
+                self.tasks[task_id] = state = self.state(task_id, truth)
+                hands[round_id].append(PlayedCard(state, *play))
+                touched.tasks.add(task_id)
+            players = self.game.participants.filter(player__in=rounds.values("player"))
+            keys = {player: row for player, *row in players.values_list("player", "pk", "excluded")}
+            for pk, number, player, due, unreached in rounds.order_by("number").values_list(
+                "pk", "number", "player", "controls_due", "controls_unreached"
+            ):
+                assert number is not None
+                decide_before(number)
+                key, excluded = keys[player]
+                played = PlayedRound(
+                    number,
+                    key,
+                    hands[pk],
+                    due,
+                    unreached,
+                    player_excluded=self.excluded.get(key, bool(excluded)),
+                    closed_under_0_1=number <= self.game.first_release_rounds,
+                )
+                self.rounds[pk] = settle_round(rule, played, self.known)
+                touched.players.add(player)
+                touched.rounds.add(pk)
+            self.replayed = numbers[1]
+        decide_before(last + 1)
+        if rule.learns and not first:  # a verdict teaches it about everyone who answered the task
+            for ids in batches(list(touched.tasks)):
+                answers = Card.objects.filter(task__in=ids, control=False)
+                touched.players.update(answers.values_list("player", flat=True))
+        return touched
+
+    def state(self, task_id: int, truth: str) -> TaskState:
+        return self.tasks.get(task_id) or TaskState.imported(self.truths.get(task_id, truth))
+
+    def differences(self, only: Ids | None = None) -> Iterator[Difference]:
+        """Compare with the stored rows: all of them, or some."""
+        game = self.game
+        task_ids, player_ids, round_ids = vars(only).values() if only else (None, None, None)
+        tasks = read_rows(game.tasks.all(), ["truth", *TASK_FIELDS], task_ids)
+        for pk, truth, *stored in tasks:
+            rebuilt = self.state(pk, truth)
+            if (state := TaskState(*stored)) != rebuilt:
+                yield Difference(Task, pk, state, rebuilt)
+
+        if (crowd := load_crowd(game)) != self.known.crowd:
+            yield Difference(Crowd, game.pk, crowd, self.known.crowd)
+
+        players = game.participants.all()
+        for _, pk, *stored in rows_by_key(
+            players, ["pk", *PLAYER_FIELDS], player_ids, key="player_id"
+        ):
+            if PlayerState(*stored) != self.known.players[pk]:
+                yield Difference(Participant, pk, PlayerState(*stored), self.known.players[pk])
+
+        rounds = game.rounds.exclude(number=None)
+        for pk, *stored in read_rows(rounds, Weighing._fields, round_ids):
+            if Weighing(*stored) != self.rounds[pk]:
+                yield Difference(Round, pk, Weighing(*stored), self.rounds[pk])

@@ -1,0 +1,1 @@
+"""Locks, snapshots, queries that are compiled once, and outages. It knows no model."""

@@ -1,0 +1,78 @@
+"""A game's controls: how many it has, making more, and those that teach players."""
+
+from typing import NamedTuple
+
+from django.db.models import Count, QuerySet
+
+from games.catalog.models import Game, locked_game
+from games.design.readiness import keep_playable, obstacles
+from games.inference.state import OPEN_POOL, expert_pool, promoted_pool
+from games.tasks.adding import recast_tasks, recastable
+from games.tasks.models import Task
+from games.tasks.showing import lessons
+
+
+class Stock(NamedTuple):
+    key: str
+    name: str
+    controls: int
+
+
+def stock_of(game: Game) -> list[Stock]:
+    """For each label, or other pool of answers, the controls that can be dealt."""
+    kinds, names = [expert_pool, promoted_pool], game.kind.strata_names
+    tasks = game.tasks.filter(pool__in=[kind(key) for key in names for kind in kinds])
+    counts = dict(tasks.values_list("pool").annotate(Count("pool")))
+    # Apart, so that each query reads an index and not every row.
+    for pool in game.tasks.filter(lesson__gt="").values_list("pool", flat=True):
+        counts[pool] = counts.get(pool, 0) - 1
+    return [
+        Stock(key, name, sum(counts.get(kind(key), 0) for kind in kinds))
+        for key, name in names.items()
+    ]
+
+
+def unlabelled(game: Game) -> QuerySet[Task]:
+    """Open tasks that may become controls. Play takes the head of the pool, and this the tail."""
+    return recastable(game).filter(pool=OPEN_POOL).order_by("-seq")
+
+
+def set_truth(game: Game, task: Task, key: str) -> bool:
+    """False if a round has taken the task. Raises Unplayable if an open game could not go on."""
+    with locked_game(game.pk) as game:
+        was_ready = not obstacles(game)
+        changed = recast_tasks(game, {task.name: key})
+        if was_ready:
+            game.refresh_from_db()
+            keep_playable(game)
+    return bool(changed)
+
+
+def move_before(game: Game, task_id: int, other_id: int) -> bool:
+    """Put one example just before another. False if either has left the tutorial.
+
+    Examples are shown by their number in line. They are never dealt, so they can trade those.
+    """
+    with locked_game(game.pk) as game:
+        places = dict(lessons(game, Task.Lesson.TUTORIAL).values_list("pk", "seq"))
+        order = [pk for pk in places if pk != task_id]
+        if task_id not in places or other_id not in order:
+            return False
+        order.insert(order.index(other_id), task_id)
+        for pk, seq in zip(order, places.values(), strict=True):
+            game.tasks.filter(pk=pk).update(seq=seq)
+        game.touch()
+    return True
+
+
+def set_lesson(game_id: int, tasks: QuerySet[Task], lesson: str, **more: str) -> int:
+    """Change those of the game's `tasks` that are expert controls, and count them."""
+    with locked_game(game_id) as game:
+        experts = tasks.filter(game=game).exclude(truth="")
+        # Play can use up controls. That must not keep a designer from fixing a typo.
+        takes_controls = lesson and experts.filter(lesson="").exists()
+        changed = experts.update(lesson=lesson, **more)
+        if takes_controls:
+            keep_playable(game)
+        game.touch()
+    return changed

@@ -1,0 +1,1 @@
+"""Atomic writes, storages and safe downloads."""

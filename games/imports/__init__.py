@@ -1,0 +1,1 @@
+"""Reading tables, folders and ZIPs, and storing their rows as tasks."""

@@ -1,0 +1,217 @@
+import csv
+import re
+import sys
+from argparse import BooleanOptionalAction
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import CommandError, CommandParser
+from django.db.models import Count
+from rich import progress as bars
+from rich.console import Console
+
+from games.catalog.commands import DatabaseCommand
+from games.catalog.models import Game
+from games.design.readiness import check_ready, open_game
+from games.design.settings_file import PRESETS, Settings, keyed, read_settings
+from games.imports.planning import Plan, Progress, labels_of, plan_import
+from games.imports.reading import read_source
+from games.imports.sources import Options, Source, SourceError, roles
+from games.imports.storing import Result, run_import, settings_of
+from games.inference.questions import QUESTIONS
+
+# Control characters, text direction overrides, and the undecodable bytes of a file name.
+UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+ALL_CONTROLS = (
+    "Every task is a control, so players have nothing to solve. Run this again with --controls N "
+    "to keep N controls for each label and open the rest, or import tasks with no known label."
+)
+
+
+class Command(DatabaseCommand):
+    help = "Import tasks from a table, a folder of files or a ZIP. Safe to run again."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("slug", help="the game, which is made if it is new")
+        add("source", type=Path, help="CSV, TSV, XLSX, JSON, JSONL, Parquet, folder or ZIP")
+        add("--labels", default="", metavar="a,b,c", help="default: the known answers")
+        add("--controls", type=int, metavar="N", help="keep N controls a label; open the rest")
+        add("--open", action="store_true", help="open the game to players afterwards")
+        add("--dry-run", action="store_true", help="check everything and store nothing")
+        add("--name", help="the game's name")
+        add("--question", help="the question on every card")
+        add("--kind", choices=QUESTIONS, help="what players answer with; default: single")
+        add("--show", metavar="COLUMN,...", help="imported columns that players see on the card")
+        add(
+            "--show-place",
+            action=BooleanOptionalAction,
+            help="whether players see a place beside another item; in a new game they do not",
+        )
+        add("--preset", metavar="NAME_OR_FILE", help=f"TOML, or one of {', '.join(PRESETS)}")
+        add("--encoding", help="of a table that is not in UTF-8, UTF-16 or Windows-1252")
+        add("--sheet", default="", help="of a workbook; default: the first with the columns")
+        add("--table", default="", help="which table in a ZIP to use, or 'none'")
+        add("--link", action="store_true", help="link to image addresses; do not download them")
+        for role in roles():
+            add(f"--{role}-column", metavar="NAME", help=f"the column to use as '{role}'")
+
+    def handle(self, slug: str, source: Path, dry_run: bool, **options: Any) -> None:
+        if (options["controls"] or 0) < 0:
+            raise CommandError("--controls must be 0 or more.")
+        game = find_game(slug)
+        before = settings_of(game)
+        settings = apply_options(game, options)
+        labels = split_list(options["labels"]) or settings.labels
+        chosen = {role: options[f"{role}_column".replace("-", "_")] for role in roles()}
+        columns = {role: name for role, name in chosen.items() if name is not None}
+        try:
+            with self.progress() as progress:
+                how = Options(
+                    columns, *(options[k] for k in ("encoding", "sheet", "table", "link"))
+                )
+                how.per_task = game.kind.per_task
+                read = read_source(Path(source), [*labels_of(game), *labels], how)
+                if options["show"]:
+                    check_shown(game, read)
+                plan = plan_import(game, read, labels, options["controls"], progress)
+                plan.changed = [k for k, value in settings_of(game).items() if value != before[k]]
+                result = run_import(plan, dry_run, progress)
+        except SourceError as error:
+            raise CommandError(printable(str(error))) from None
+        except Game.DoesNotExist:
+            raise CommandError(f"The game {slug} was deleted during the import.") from None
+        except OSError as error:
+            raise CommandError(f"Cannot store files: {error}. Run this again to go on.") from None
+        except KeyboardInterrupt:
+            raise CommandError("Stopped. Run this again to go on.", returncode=130) from None
+
+        for problem in sorted(read.problems):
+            self.stderr.write(printable(f"Rejected {problem.describe(read.unit)}"))
+        if not result.added and not result.skipped:
+            cause = "could be imported" if read.problems else "to import: it has no row or image"
+            raise CommandError(printable(f"Nothing in {source} {cause}."))
+        if not (dry_run or options["labels"]):
+            settings.save_labels(plan.game)  # their descriptions and order
+        for line in summary(plan, result, dry_run):
+            self.stdout.write(printable(line))
+        if not dry_run:
+            self.finish(plan.game, options["open"])
+        elif not (result.opened or result.recast or game.tasks_total):
+            self.stdout.write(ALL_CONTROLS)
+
+    def finish(self, game: Game, opening: bool) -> None:
+        try:
+            (open_game if opening else check_ready)(game)
+        except ValidationError as error:
+            advice = "" if game.tasks_total else f"\n{ALL_CONTROLS}"
+            message = f"The game cannot be played yet. {' '.join(error.messages)}{advice}"
+            if opening:
+                raise CommandError(f"The tasks are stored. {message}") from None
+            self.stdout.write(message)
+            return
+        if game.state != Game.State.OPEN:
+            self.stdout.write("To open the game, run this again with --open, or use the admin.")
+        self.stdout.write(
+            f"{'The game is open. Run' if game.state == Game.State.OPEN else 'Then run'} "
+            f"`gwap serve` and play at http://127.0.0.1:8000/games/{game.slug}/"
+        )
+
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        console = Console(stderr=True)
+        with bars.Progress(
+            bars.TextColumn("{task.description}"),
+            bars.BarColumn(),
+            bars.MofNCompleteColumn(),
+            bars.TimeRemainingColumn(),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+        ) as display:
+            bar = display.add_task("Reading", total=None)
+            yield lambda step, done, total: display.update(
+                bar, description=step, completed=done, total=total
+            )
+
+
+def split_list(text: str) -> list[str]:
+    cells = next(csv.reader([" ".join(text.split())], skipinitialspace=True))
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def find_game(slug: str) -> Game:
+    return Game.objects.filter(slug=printable(slug)).first() or Game(
+        slug=slug, name=re.sub("[-_]", " ", slug).strip().capitalize() or slug
+    )
+
+
+def apply_options(game: Game, options: dict[str, Any]) -> Settings:
+    """Set the game as the options want it, checked but not saved. They override a settings file."""
+    given = {"name": options["name"], "question": options["question"], "kind_name": options["kind"]}
+    values = {name: value for name, value in given.items() if value}
+    if options["show"] is not None:
+        values["shown_columns"] = split_list(options["show"])
+    if options["show_place"] is not None:
+        values["show_place"] = options["show_place"]
+    try:
+        settings = read_settings(options["preset"]) if options["preset"] else Settings({}, [])
+        replace(settings, values=settings.values | values).apply(game)
+        game.clean_fields()
+    except ValidationError as error:
+        raise CommandError(printable(" ".join(keyed(error).messages))) from None
+    return settings
+
+
+def check_shown(game: Game, source: Source) -> None:
+    known = [*dict.fromkeys([*game.columns, *source.columns])]
+    if missing := [name for name in game.shown_columns if name not in known]:
+        offered = [c for c in known if c not in source.hidden_columns and not game.hides(c)]
+        listed = ", ".join(offered) or "none"
+        raise SourceError(f"There is no column {missing[0]!r} to show. Choose from: {listed}.")
+
+
+def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
+    source = plan.source
+    if source.encoding:
+        yield f"Read the table as {source.encoding.replace('_', '-')}."
+    yield (
+        f"{'Would add' if dry_run else 'Added'} {result.added:,} task{'s' * (result.added != 1)} "
+        f"to {plan.game.slug}: {result.opened:,} open, {result.controls:,} as controls. "
+        f"Skipped {result.skipped:,} already there. Rejected {len(source.problems):,}."
+    )
+    if result.recast:
+        verb = "Would switch" if dry_run else "Switched"
+        yield f"{verb} {result.recast:,} of the skipped between control and open."
+    kind = plan.game.kind
+    if dry_run:
+        if kind.fewest_labels:
+            yield f"Labels: {', '.join(plan.labels.values()) or 'none'}."
+        yield "This was a dry run: nothing was stored."
+    elif (names := plan.game.label_names) or not kind.fewest_labels:
+        counts = dict(plan.game.tasks.exclude(truth="").values_list("truth").annotate(Count("pk")))
+        using = Counter[str]()
+        for answer, count in counts.items():
+            using.update(dict.fromkeys(kind.labels_in(answer), count))
+        if kind.fewest_labels:
+            listed = (f"{name} ({using[key]:,})" for key, name in names.items())
+            yield f"Labels (and their controls): {', '.join(listed)}."
+        controls, each = sum(counts.values()), plan.game.controls_per_round
+        if controls and each and not plan.game.rule.learns:
+            yield f"They last a player {controls // each:,} rounds, and are then dealt again."
+    else:
+        yield "The game has no labels: run this again with --labels a,b,c."
+    if source.link:
+        yield "Players can see a linked image's address: it must not give a label away."
+    yield from source.notes
+
+
+def printable(text: str) -> str:
+    encoding = sys.stdout.encoding or "utf-8"
+    text = UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text.encode(encoding, "backslashreplace").decode(encoding)

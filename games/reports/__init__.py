@@ -1,0 +1,1 @@
+"""The dashboard's figures, the paper's evaluation, and a task's history."""
