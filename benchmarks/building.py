@@ -2,7 +2,7 @@
 
 import gc
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import count
@@ -15,6 +15,7 @@ from django.db import connection, models, transaction
 from django.utils import timezone
 
 from benchmarks.content import LABELS, SLUG, task_text
+from games.aggregation.scoring import solution
 from games.catalog.models import Game, Label
 from games.db.sql import execute
 from games.evaluation.crowd import Crowd, Item, Person
@@ -33,7 +34,7 @@ from games.players.knowledge import store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Participant, Player
 from games.rewards.jobs import refresh_leaderboard
-from games.rewards.points import worth
+from games.rewards.points import PaidCard, repriced, totals
 from games.rounds.models import Card, Round
 from games.tasks.models import STATE_FIELDS as TASK_FIELDS
 from games.tasks.models import Task
@@ -66,7 +67,7 @@ def build_game(size: int, rule: str, days_ago: int = 0) -> str:
     Player.objects.bulk_create(Player(pk=pk) for pk in engine.known.players)
     with keys_checked_in_bulk([model._meta.db_table for model in (Task, Round, Card)]):
         store_tasks(game, engine, items)
-        points = store_rounds(game, engine, timezone.now() - timedelta(days=days_ago))
+        earned = store_rounds(game, engine, timezone.now() - timedelta(days=days_ago))
     if game.rule.learns:
         store_crowd(game, engine.known.crowd)
     pools = [OPEN_POOL, *map(expert_pool, keys), *map(promoted_pool, keys)]
@@ -75,7 +76,7 @@ def build_game(size: int, rule: str, days_ago: int = 0) -> str:
             pk=pk,
             game=game,
             player_id=pk,
-            points=points[pk],
+            **earned[pk],
             cursors=dict.fromkeys(pools, frontier + 1) if pk == VETERAN else {},
             **{name: getattr(state, name) for name in PLAYER_FIELDS},
         )
@@ -113,8 +114,8 @@ def store_tasks(game: Game, engine: Engine, items: dict[int, Item]) -> None:
     insert(Task(game=game), ["id", "seq", "name", "text", "truth", *TASK_FIELDS], rows)
 
 
-def store_rounds(game: Game, engine: Engine, now: datetime) -> Counter[int]:
-    """Returns each player's points."""
+def store_rounds(game: Game, engine: Engine, now: datetime) -> dict[int, Counter[str]]:
+    """Returns each player's totals."""
     insert(
         Round(game=game, dealt_at=now, active_at=now, closed_at=now),
         ["id", "number", "player_id", "controls_due", "size", "position", *Weighing._fields],
@@ -123,26 +124,29 @@ def store_rounds(game: Game, engine: Engine, now: datetime) -> Counter[int]:
             for _, (pk, player, cards, due, *_), weighing in engine.rounds
         ),
     )
-    points: Counter[int] = Counter()
+    earned: dict[int, Counter[str]] = defaultdict(Counter)
     rechecks: Counter[tuple[int, int]] = Counter()
 
     def cards() -> Iterator[tuple[Any, ...]]:
         for pk, past in enumerate(engine.rounds, 1):
-            given: Counter[str] = Counter()
-            for i, card in enumerate(past.played.cards):
-                right = card.task.status == Status.SOLVED and card.label == card.task.label
-                earned = worth(card.control, given[card.label]) * right
-                given[card.label] += not card.control
-                points[past.played.player] += earned
+            player, hand = past.played.player, []
+            for card in past.played.cards:
+                right = card.label == card.task.label if solution(card.task) else None
+                hand.append(
+                    PaidCard(0, pk, player, card.control, card.label, False, right, 0, True)
+                )
+            hand = repriced(hand)
+            earned[player].update(totals(hand))
+            for i, (card, paid) in enumerate(zip(past.played.cards, hand, strict=True)):
                 meeting = past.tasks[i], past.played.player
                 if card.recheck:
                     rechecks[meeting] += 1
-                yield pk, i, *meeting, earned, rechecks[meeting], *card[1:]
+                yield pk, i, *meeting, paid.right, paid.points, rechecks[meeting], *card[1:]
 
     places = ["round_id", "position", "task_id", "player_id"]
-    answers = ["points", "repeat", *PlayedCard._fields[1:]]
+    answers = ["right", "points", "repeat", *PlayedCard._fields[1:]]
     insert(Card(answered_at=now), places + answers, cards())
-    return points
+    return earned
 
 
 def insert(like: models.Model, columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:

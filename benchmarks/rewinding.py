@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from django.db import connection, models, transaction
 
+from games.aggregation.scoring import cards_of_tasks, mark_cards, solution
 from games.catalog.models import Game
 from games.players.models import Crowd, Participant
-from games.rewards.points import settle_points
+from games.rewards.points import pay_rounds
 from games.rounds.models import Card
 from games.tasks.models import Task
 
@@ -34,7 +35,8 @@ def rewind() -> int:
     answers = round.cards.exclude(label="").count()
     round.delete()
     restore(Task, tasks)
-    settle_points(game, Card.objects.filter(task__in=tasks))
+    solutions = {task.pk: solution(task) for task in Task.objects.filter(pk__in=opens)}
+    pay_rounds(game, mark_cards(game, cards_of_tasks(opens), solutions))
     # A rule that learns has also changed the crowd, and the others who answered these tasks.
     restore(Crowd, Crowd.objects.values_list("pk", flat=True))
     paid = list(Card.objects.filter(task__in=opens).values_list("player", flat=True))

@@ -1,6 +1,5 @@
 """Ending a game whose players can take it no further, by accepting the labels that lead."""
 
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,9 +7,11 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from games.aggregation.models import Decision
-from games.aggregation.recompute import LONGEST_SLEEP, TASKS_AT_ONCE, split, store
+from games.aggregation.recompute import TASKS_AT_ONCE, store
 from games.aggregation.record import Difference
 from games.catalog.models import Game, locked_game
+from games.db.rows import batches
+from games.db.transactions import give_way
 from games.inference.decisions import Verb, decided
 from games.inference.state import OPEN_POOL
 from games.rounds.dealing import has_nothing_left
@@ -72,7 +73,7 @@ def preview(game: Game) -> Preview:
 
 def accept_leading(game: Game) -> None:
     """A few tasks at a time, so that play can go on. It is safe to run again."""
-    for ids in split(list(played_open_tasks(game).values_list("pk", flat=True)), TASKS_AT_ONCE):
+    for ids in batches(played_open_tasks(game).values_list("pk", flat=True), TASKS_AT_ONCE):
         with locked_game(game.pk) as game:
             tasks = list(game.tasks.filter(pk__in=ids, pool=OPEN_POOL))
             changes = [
@@ -84,7 +85,7 @@ def accept_leading(game: Game) -> None:
                 Decision(game=game, task=task, verb=Verb.ACCEPT, after_round=game.rounds_closed)
                 for task in tasks
             )
-        time.sleep(LONGEST_SLEEP)  # SQLite keeps no queue, so waiting players need a gap.
+        give_way()
 
 
 def forget_acceptance(game: Game) -> bool:

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from games.inference.decisions import Verb
 from games.inference.state import PASSES
 from games.players.models import Participant
-from games.rounds.models import CARD_COUNTS, Card
+from games.rounds.models import Card
 from games.tasks.models import Task
 
 
@@ -17,7 +17,7 @@ def passed_cards() -> QuerySet[Card]:
     excluded = Participant.objects.filter(
         game=OuterRef("round__game"), player=OuterRef("player"), excluded=True
     )
-    closed = Card.objects.filter(CARD_COUNTS, round__number__isnull=False)
+    closed = Card.objects.filter(duplicate=False, round__number__isnull=False)
     return closed.filter(~Exists(excluded), outcome__in=PASSES)
 
 

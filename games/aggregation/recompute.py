@@ -12,12 +12,18 @@ from django.db import connection
 from django.db.models import Model
 
 from games.aggregation.record import Difference, Ids, Rebuild
-from games.aggregation.scoring import count_progress, counts, result_of
+from games.aggregation.scoring import (
+    cards_of_tasks,
+    count_progress,
+    mark_cards,
+    result_of,
+    solution,
+)
 from games.aggregation.signals import controls_requeued, game_recomputed
 from games.catalog.models import Game, locked_game
 from games.db.rows import batches, rows_by_key, update_rows
-from games.db.transactions import snapshot
-from games.inference.state import OPEN_POOL, Status, TaskState, Weighing
+from games.db.transactions import LONGEST_SLEEP, snapshot
+from games.inference.state import OPEN_POOL, Weighing
 from games.players.knowledge import store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Crowd, Participant
@@ -33,7 +39,6 @@ thresholds_found: list[tuple[int, int, int]] = []
 
 # Under one hold of the lock. A task costs most, since its cards are paid again.
 TASKS_AT_ONCE, ROWS_AT_ONCE = 500, 2000
-LONGEST_SLEEP = 0.1
 
 
 @contextmanager
@@ -96,15 +101,11 @@ def steps(game: Game) -> list[Ids]:
     tasks = list(game.tasks.order_by("seq").values_list("pk", flat=True))
     rounds = list(game.rounds.exclude(number=None).values_list("pk", flat=True))
     return [
-        *(Ids(players=some) for some in split(players, TASKS_AT_ONCE)),
-        *(Ids(tasks=some) for some in split(tasks, TASKS_AT_ONCE)),
-        *(Ids(rounds=some) for some in split(rounds, ROWS_AT_ONCE)),
+        *(Ids(players=set(some)) for some in batches(players, TASKS_AT_ONCE)),
+        *(Ids(tasks=set(some)) for some in batches(tasks, TASKS_AT_ONCE)),
+        *(Ids(rounds=set(some)) for some in batches(rounds, ROWS_AT_ONCE)),
         Ids(),
     ]
-
-
-def split(ids: list[int], size: int) -> Iterator[set[int]]:
-    return (set(ids[start : start + size]) for start in range(0, len(ids), size))
 
 
 def store(game: Game, differences: list[Difference]) -> None:
@@ -138,10 +139,13 @@ def store(game: Game, differences: list[Difference]) -> None:
     if joining and not any(d.rebuilt.pool == OPEN_POOL for d in tasks):
         controls_requeued.send(Game, game=game, old_last_seq=game.last_seq - len(joining))
 
-    task_ids = [d.pk for d in tasks if solution(d.stored) != solution(d.rebuilt)]
-    round_ids = [d.pk for d in rounds if counts(d.stored) != counts(d.rebuilt)]
-    game_recomputed.send(Game, game=game, task_ids=task_ids, round_ids=round_ids)
-
-
-def solution(task: TaskState) -> str:
-    return task.label if task.status == Status.SOLVED else ""
+    solutions = {
+        d.pk: solution(d.rebuilt) for d in tasks if solution(d.stored) != solution(d.rebuilt)
+    }
+    round_ids = [d.pk for d in rounds if d.stored.counts != d.rebuilt.counts]
+    marked: set[int] = set()
+    for ids in batches(solutions, TASKS_AT_ONCE):
+        marked |= mark_cards(game, cards_of_tasks(ids), solutions)
+    game_recomputed.send(
+        Game, game=game, task_ids=list(solutions), round_ids=round_ids, marked=marked
+    )

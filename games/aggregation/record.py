@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Model
 
 from games.catalog.models import Game
-from games.db.rows import batches, read_rows, rows_by_key
-from games.db.sql import fetch
+from games.db.rows import batches, read_rows, rows_by_key, unconverted
 from games.inference.decisions import decided
 from games.inference.solving import settle_round
 from games.inference.state import (
@@ -23,7 +22,7 @@ from games.inference.state import (
 from games.players.knowledge import load_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Crowd, Participant
-from games.rounds.models import CARD_COUNTS, Card, Round
+from games.rounds.models import Card, Round
 from games.tasks.models import STATE_FIELDS as TASK_FIELDS
 from games.tasks.models import Task
 
@@ -86,10 +85,10 @@ class Rebuild:
             numbers = (self.replayed + 1, min(last, self.replayed + BATCH))
             rounds = self.game.rounds.filter(number__range=numbers)
             hands = defaultdict(list)
-            cards = Card.objects.filter(CARD_COUNTS, round__in=rounds).order_by("round", "position")
+            cards = Card.objects.filter(round__in=rounds, duplicate=False)
             columns = ["round", "task", "task__truth", *PlayedCard._fields[1:]]
-            sql, params = cards.values_list(*columns).query.sql_with_params()
-            for round_id, task_id, truth, *play in fetch(sql, *params):
+            in_order = cards.order_by("round", "position").values_list(*columns)
+            for round_id, task_id, truth, *play in unconverted(in_order):
                 self.tasks[task_id] = state = self.state(task_id, truth)
                 hands[round_id].append(PlayedCard(state, *play))
                 touched.tasks.add(task_id)

@@ -1,14 +1,17 @@
 """The live game's side of the rule: load the states, settle one round, store them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from uuid import UUID
 
+from django.db.models import OuterRef, QuerySet, Subquery
+
 from games.aggregation.signals import round_scored, task_solved
 from games.catalog.models import Game
+from games.db.compiled import Query
 from games.db.rows import update_rows
 from games.inference.solving import settle_round
-from games.inference.state import PlayedRound, Status, Weighing
+from games.inference.state import PlayedRound, Status, TaskState, Weighing
 from games.players.knowledge import load_knowledge, store_crowd
 from games.players.models import STATE_FIELDS as PLAYER_FIELDS
 from games.players.models import Participant
@@ -17,7 +20,6 @@ from games.rounds.models import Card, Round
 from games.tasks.models import STATE_FIELDS as TASK_FIELDS
 from games.tasks.models import Task
 
-COUNTS_SQL = "NOT hasty AND errors + reliability > 0"  # `counts`, of a row of rounds_round
 # What the labels table reads of a task's state.
 result_of = attrgetter(
     "status", "label", "answers", "review", "scores", "solved_in", "decided", "accepted"
@@ -29,7 +31,7 @@ def score_round(round: Round, cards: list[Card]) -> None:
     participant = find_participant(game, round.player_id)
     assert participant is not None
     assert round.number is not None
-    shown, cards = cards, [card for card in cards if card.counts]
+    shown, cards = cards, [card for card in cards if not card.duplicate]
     if device := participant.player.device:
         mark_same_device(round, cards, device)
     played = PlayedRound(
@@ -42,7 +44,7 @@ def score_round(round: Round, cards: list[Card]) -> None:
     )
     voters = {ballot[0] for card in cards for ballot in card.task.ballots}
     known, rule = load_knowledge(game, participant, voters), game.rule
-    round.errors, round.hasty, round.reliability = settle_round(rule, played, known)
+    round.errors, round.hasty, round.reliability, round.counts = settle_round(rule, played, known)
 
     states = [(card.task, play.task) for card, play in zip(cards, played.cards, strict=True)]
     changed = [(task, state) for task, state in states if state != task.state]
@@ -57,10 +59,40 @@ def score_round(round: Round, cards: list[Card]) -> None:
         store_crowd(game, known.crowd)
     update_rows(Round, Weighing._fields, [(round.pk, round)])
 
-    for task, state in changed:
-        if state.solved_in == round.number:
-            task_solved.send(Task, task=task, round=round)
-    round_scored.send(Round, round=round, cards=shown, participant=participant)
+    solved = [task for task, state in changed if state.solved_in == round.number]
+    earlier = [card for card in cards_of_tasks([t.pk for t in solved]) if card.round_id != round.pk]
+    solutions = {card.task_id: solution(card.task) for card in shown}
+    marked = mark_cards(game, [*shown, *earlier], solutions)
+
+    for task in solved:
+        task_solved.send(Task, task=task, round=round)
+    round_scored.send(Round, round=round, cards=shown, participant=participant, marked=marked)
+
+
+def mark_cards(game: Game, cards: Iterable[Card], solutions: Mapping[int, str]) -> set[int]:
+    """Store whether each card is right, given its task's solution. Returns the rounds changed."""
+    question, changed = game.kind, []
+    for card in cards:
+        label = solutions[card.task_id]
+        right = question.agrees(card.label, label) if card.label and label else None
+        if right != card.right:
+            card.right = right
+            changed.append(card)
+    update_rows(Card, ["right"], [(card.pk, card) for card in changed])
+    return {card.round_id for card in changed}
+
+
+def solution(task: Task | TaskState) -> str:
+    return task.label if task.status == Status.SOLVED else ""
+
+
+@Query
+def cards_of_tasks(task_ids: list[int]) -> QuerySet[Card]:
+    """Those of closed rounds. Nothing may be known of an open round's cards."""
+    # A subquery, because without statistics PostgreSQL would join by reading every round.
+    number = Subquery(Round.objects.filter(pk=OuterRef("round")).values("number"))
+    cards = Card.objects.alias(number=number).filter(task__in=task_ids, number__isnull=False)
+    return cards.only("round", "task", "label", "right")
 
 
 def mark_same_device(round: Round, cards: list[Card], device: UUID) -> None:
@@ -81,11 +113,6 @@ def mark_same_device(round: Round, cards: list[Card], device: UUID) -> None:
     for card in repeated:
         card.same_device = True
     update_rows(Card, ["same_device"], [(card.pk, card) for card in repeated])
-
-
-def counts(round: Round | Weighing) -> bool:
-    """False if it was too fast, or is an excluded player's: no errors, and yet no weight."""
-    return not round.hasty and bool(round.errors or round.reliability)
 
 
 def count_progress(game: Game, moves: Iterable[tuple[str, str]]) -> None:

@@ -20,11 +20,11 @@ from games.players.consent import consent_version, needs_consent, record_consent
 from games.rounds.answering import record_answer
 from games.rounds.closing import close_if_over
 from games.rounds.dealing import deal_round, find_participant, has_nothing_left
-from games.rounds.models import Card, Round
+from games.rounds.models import Round
 from games.rounds.reveal import reveal
-from games.tasks.showing import item_of, shown
+from games.tasks.models import Task
+from games.tasks.showing import SHOWN_FIELDS, item_of, shown_task
 
-SEEN = ["task__text", "task__image", "task__items", "task__data", "task__status"]
 OUTCOMES = [outcome.value for outcome in (Outcome.ANSWERED, *PASSES)]
 
 
@@ -97,11 +97,10 @@ def describe(round: Round, first_answer: dict[str, Any] | None = None) -> Respon
 
 
 def open_part(round: Round) -> dict[str, Any]:
-    cards = Card.objects.filter(round=round, position=round.position)
-    candidates, *seen = cards.values_list("task__candidates", *SEEN).get()
+    task = Task.objects.only(*SHOWN_FIELDS).get(cards__round=round, cards__position=round.position)
     left = round.ends_at and max(0.0, (round.ends_at - timezone.now()).total_seconds())
-    item = item_of(shown(round.game, *seen))
-    card = {"item": item, "candidates": [] if item["withdrawn"] else candidates}
+    item = item_of(shown_task(round.game, task))
+    card = {"item": item, "candidates": [] if item["withdrawn"] else task.candidates}
     return {"seconds_left": left, "card": card}
 
 

@@ -115,8 +115,8 @@ def audit_of(game: Game) -> Audit | None:
         label = check.task.label if by_players else check.players_label
         named = all(answer and kind.name(answer) for answer in (label, check.label))
         if named and (decided or check.task.status != Status.OPEN):
-            hits[label].append(label == check.label)
-            if by_players and label != check.label:
+            hits[label].append(right := kind.agrees(label, check.label))
+            if by_players and not right:
                 misses.append(check)
     if not hits:
         return None

@@ -1,5 +1,4 @@
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import fields
 from functools import lru_cache
 from typing import Any
@@ -7,15 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
-from django.db import connections, models, transaction
+from django.db import models, transaction
 from django.dispatch import Signal
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import normalize_newlines
 
 from games.catalog.tiles import validate_tile_url
-from games.db.sql import execute, load
-from games.db.transactions import NO_FLUSH, NO_JIT
+from games.db.transactions import locked_row
 from games.inference.questions import QUESTIONS
 from games.inference.questions.base import Question
 from games.inference.rules import RULES
@@ -403,22 +401,6 @@ def _label_names(game_id: int, changed_at: object) -> dict[str, str]:
     return {label.key: label.name for label in Label.objects.filter(game_id=game_id)}
 
 
-@contextmanager
-def locked_game(game_id: int, redoable: bool = False) -> Iterator[Game]:
-    """A transaction holding the game's lock, with the game as it is now. Keep it short.
-
-    If the work is `redoable`, its commit does not wait for the disk. The next other commit does.
-    """
-    connection, lock = connections["default"], ""
-    redoable = redoable and not connection.in_atomic_block
-    with ExitStack() as stack:
-        if connection.vendor != "sqlite":  # whose transaction is its lock
-            # NO KEY lets others insert rows that point at the game.
-            lock = f"AND {NO_JIT} {NO_FLUSH if redoable else ''} FOR NO KEY UPDATE"
-        elif redoable:
-            execute("PRAGMA synchronous=NORMAL")
-            stack.callback(execute, "PRAGMA synchronous=FULL")
-        stack.enter_context(transaction.atomic())
-        if not (games := load(Game, f"id = %s {lock}", game_id)):
-            raise Game.DoesNotExist(f"There is no game {game_id}.")
-        yield games[0]
+def locked_game(game_id: int, redoable: bool = False) -> AbstractContextManager[Game]:
+    """A transaction that holds the game's lock, with the game as it is now. Keep it short."""
+    return locked_row(Game, game_id, redoable)

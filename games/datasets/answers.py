@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from games.catalog.models import Game
 from games.datasets.labels import Tick, unwatched
-from games.db.sql import fetch
+from games.db.rows import unconverted
 from games.inference.state import Outcome
 from games.rounds.models import Card, known_seconds
 from games.tables.writing import Cell, Table
@@ -64,9 +64,7 @@ def answer_rows(
         numbers = first, first + ROUNDS_A_PAGE - 1
         ids = game.rounds.filter(number__range=numbers).values_list("pk", flat=True)
         page = answers.filter(round__number__range=numbers, round__in=[0, *ids])
-        # Past the ORM's converters, which take longer than the query. SQLite's times are in UTC.
-        sql, params = page.query.sql_with_params()
-        for task, player, said, number, control, weight, seconds, at in fetch(sql, *params):
+        for task, player, said, number, control, weight, seconds, at in unconverted(page):
             at = at and (at if at.tzinfo else datetime.combine(at, at.time(), UTC))
             seconds = known_seconds(seconds)
             yield task, worker(player), said and name(said), number, control, weight, seconds, at

@@ -12,8 +12,8 @@ from games.aggregation.models import Proposal
 from games.catalog.models import Game
 from games.db.rows import batches
 from games.players.models import Player
+from games.rewards.attendance import attendance
 from games.rewards.badges import BADGES
-from games.rewards.careers import attendance
 from games.rounds.models import Card, known_seconds
 from games.tasks.showing import item_of, shown_task
 

@@ -1,20 +1,26 @@
-"""Many rows of numbers, text and JSON, without the ORM's work on each value."""
+"""Reading and writing many rows, without the ORM's work on each value."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import models
+from django.db import connection
 from django.db.models import JSONField, Model, QuerySet
 
-from games.db.sql import execute_many, fetch, placeholders
+from games.db.sql import execute, execute_many, fetch, placeholders
 
-BATCH = 5000
+T = TypeVar("T")
+BATCH = 5000  # Few enough ids for any database's `IN`.
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    items = list(items)
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def rows_by_key(
-    rows: models.QuerySet, names: Sequence[str], only: Iterable[int] | None = None, key: str = "pk"
+    rows: QuerySet, names: Sequence[str], only: Iterable[int] | None = None, key: str = "pk"
 ) -> Iterator[tuple[Any, ...]]:
     """(key, *names) of all the rows, or of those with the given keys, a batch at a time."""
     values = rows.order_by(key).values_list(key, *names)
@@ -28,15 +34,13 @@ def rows_by_key(
         batch = list(values.filter(**{f"{key}__gt": batch[-1][0]})[:BATCH])
 
 
-def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    """Few enough ids at a time for any database's `IN`."""
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+def unconverted(values: QuerySet) -> list[tuple[Any, ...]]:
+    """A `values_list()` as the driver gives it. Converting takes longer than the query.
 
-
-@cache
-def json_places(model: type[Model], *names: str) -> list[int]:
-    held = {field.name for field in model._meta.fields if isinstance(field, JSONField)}
-    return [place for place, name in enumerate(names) if name in held]
+    JSON comes as text. On SQLite a boolean may come as 0 or 1, and a time has no zone and is UTC.
+    """
+    sql, parameters = values.query.sql_with_params()
+    return fetch(sql, *parameters)
 
 
 def read_rows(
@@ -48,7 +52,7 @@ def read_rows(
     model: type[Model] = rows.model
     places = json_places(model, *names)
     for some in batches(keys):
-        sql = f"SELECT {', '.join(names)} FROM {table} WHERE id IN ({placeholders(some)})"
+        sql = f"SELECT {quoted(names)} FROM {table} WHERE id IN ({placeholders(some)})"
         for row in map(list, fetch(sql, *some)):
             for place in places:
                 row[place] = json.loads(row[place])
@@ -66,3 +70,38 @@ def update_rows(
             row[place] = json.dumps(row[place])
     columns = ", ".join(f'"{name}" = %s' for name in names)
     return execute_many(f"UPDATE {model._meta.db_table} SET {columns} WHERE {key} = %s", values)
+
+
+def insert(*rows: Model) -> None:
+    """Like bulk_create, for a few rows of one model with no JSON. Only a lone row gets its id."""
+    meta = rows[0]._meta
+    columns = [field.attname for field in meta.fields if not field.primary_key]
+    places = ", ".join([f"({placeholders(columns)})"] * len(rows))
+    values = [getattr(row, column) for row in rows for column in columns]
+    sql = f"INSERT INTO {meta.db_table} ({quoted(columns)}) VALUES {places} RETURNING id"
+    ids = fetch(sql, *values)
+    if len(rows) == 1:
+        rows[0].pk, rows[0]._state.adding, rows[0]._state.db = ids[0][0], False, "default"
+
+
+def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """The values must be as the database takes them, with JSON as text."""
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        sql = f"INSERT INTO {table} ({quoted(columns)}) VALUES ({placeholders(columns)})"
+        cursor.executemany(sql, rows)
+
+
+def analyse(model: type[Model]) -> None:
+    """Have the query planner learn how large the table is now."""
+    execute(f"ANALYZE {model._meta.db_table}")
+
+
+def quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
+
+
+@cache
+def json_places(model: type[Model], *names: str) -> list[int]:
+    held = {field.name for field in model._meta.fields if isinstance(field, JSONField)}
+    return [place for place, name in enumerate(names) if name in held]

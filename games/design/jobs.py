@@ -1,6 +1,5 @@
 """Deleting a game, which may hold millions of rows, while other games are played."""
 
-import time
 from uuid import uuid4
 
 from django.core.files.storage import default_storage
@@ -8,13 +7,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from games.catalog.models import Game, locked_game
+from games.db.transactions import give_way
 from games.jobs.queue import enqueue, job
 from games.rounds.models import Round
 from games.tasks.items import files_of
 from games.tasks.models import Task
 
 ROWS_AT_ONCE = 1000
-PAUSE = 0.1  # as long as a writer sleeps when it finds SQLite's one lock taken
 
 
 @transaction.atomic
@@ -46,4 +45,4 @@ def delete_rows(game: Game, rows: QuerySet) -> None:
     with locked_game(game.pk):
         deleted = rows.only("pk").delete()[0]
     if deleted >= ROWS_AT_ONCE:
-        time.sleep(PAUSE)
+        give_way()

@@ -50,7 +50,7 @@ def results_of(engine: Engine, names: Sequence[str], workers: Sequence[str]) -> 
         [label_row(name, engine.tasks[pk]) for pk, name in enumerate(names)],
         [
             AnswerRow(names[pk], workers[player], card.label, number, FLAGS[card.control], weight)
-            for tasks, (number, player, cards, *_), (*_, weight) in engine.rounds
+            for tasks, (number, player, cards, *_), (_, _, weight, _) in engine.rounds
             for pk, card in zip(tasks, cards, strict=True)
         ],
         len(engine.rule.labels),

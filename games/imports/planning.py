@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.template.defaultfilters import pluralize
 
 from games.catalog.models import MAX_LABELS, Game, Label
+from games.db.rows import batches
 from games.files.downloads import is_address
 from games.imports.sources import Item, Source, SourceError
 from games.inference.questions.base import NotAnAnswer, Question
@@ -28,7 +29,6 @@ from games.tasks.places import Place, hides_place
 BATCH = 1000
 CORES = os.cpu_count() or 1
 
-T = TypeVar("T")
 Progress = Callable[[str, int, int], None]  # the step, how many are done, and of how many
 
 
@@ -59,10 +59,6 @@ def truth_reader(kind: Question) -> Callable[[Item], str]:
     """Gives an item's known answer, or raises NotAnAnswer. Most rows repeat a few cells."""
     read = lru_cache(maxsize=4096)(kind.read)
     return lambda item: item.truth and read(item.truth, item.candidates)
-
-
-def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def plan_import(
@@ -236,7 +232,7 @@ def _compare(plan: Plan, progress: Progress) -> tuple[list[Item], list[Item]]:
         return what and f"the game has this id with a different {what}, and keeps its own"
 
     with ThreadPoolExecutor(CORES) as pool:
-        for number, batch in enumerate(batches(source.items)):
+        for number, batch in enumerate(batches(source.items, BATCH)):
             known = stored_names(plan.game, [item.name for item in batch])
             rows = plan.game.tasks.filter(name__in=known)
             tasks = {task.name: task for task in rows.values_list(*OWN_FIELDS, "truth", named=True)}

@@ -8,11 +8,12 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import transaction
 
 from games.catalog.models import Game
+from games.db.rows import analyse, batches
 from games.files.downloads import is_address
-from games.imports.planning import BATCH, CORES, Plan, Progress, batches, no_progress, truth_reader
+from games.imports.planning import BATCH, CORES, Plan, Progress, no_progress, truth_reader
 from games.imports.sources import Item
 from games.tables.names import fold
 from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks
@@ -52,7 +53,7 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = no_progre
             item.name, item.text, ready.image, data, truth(item), ready.items, item.candidates
         )
 
-    for batch in batches(plan.recast):
+    for batch in batches(plan.recast, BATCH):
         truths = {item.name: truth(item) for item in batch}
         result.recast += len(batch) if dry_run else recast_tasks(plan.game, truths)
 
@@ -96,8 +97,7 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = no_progre
         # Only when the game has doubled: it reads the whole table, however little was added.
         size = plan.game.last_seq
         if result.recast or size.bit_length() > (size - result.added).bit_length():
-            with connection.cursor() as cursor:  # dealing needs the planner to know the new sizes
-                cursor.execute(f"ANALYZE {Task._meta.db_table}")
+            analyse(Task)  # Dealing needs the planner to know the new sizes.
     return result
 
 

@@ -115,7 +115,7 @@ class Pools:
 
     def surplus(self, place: Place) -> int:
         """How many more players than it needs would hold the task, with this one."""
-        return place.out and max(0, place.out + 1 - (place.needs or self.agreeing))
+        return max(0, place.out + 1 - (place.needs or self.agreeing))
 
     def controls(self, count: int, kinds: Sequence[Callable[[str], str]]) -> list[int]:
         """Controls that the player has not met, each from the first of these kinds of pool."""

@@ -3,6 +3,7 @@
 from statistics import median
 from typing import NamedTuple
 
+from games.inference.questions.base import Question
 from games.inference.state import NOT_SHOWN, Outcome, PlayedCard, PlayedRound, PlayerState, Status
 
 RECENT_CONTROLS = 10
@@ -14,12 +15,12 @@ class Grade(NamedTuple):
     lacking: int  # Controls that were due, but which the game could not supply.
 
 
-def grade_round(round: PlayedRound, player: PlayerState) -> Grade:
+def grade_round(question: Question, round: PlayedRound, player: PlayerState) -> Grade:
     """Grade the controls that were new to the player, and add them to the player's history."""
     gradable = [card for card in round.cards if is_gradable(card)]
     # A card that was left on the screen says nothing of the player's skill.
     graded = [card for card in gradable if card.outcome != Outcome.UNANSWERED]
-    wrong = sum(card.label != card.task.label for card in graded)
+    wrong = sum(is_missed(question, card) for card in graded)
     unanswered = round.controls_unreached + len(gradable) - len(graded)
     ungraded = round.controls_due - len(graded) - unanswered
     if round.closed_under_0_1:
@@ -34,6 +35,11 @@ def grade_round(round: PlayedRound, player: PlayerState) -> Grade:
     player.unmeasured += 1
     remember(player, len(graded), wrong)
     return grade
+
+
+def is_missed(question: Question, card: PlayedCard) -> bool:
+    """Whether a control was passed or answered wrongly."""
+    return not (card.label and question.agrees(card.label, card.task.label))
 
 
 def is_new_control(card: PlayedCard) -> bool:

@@ -1,6 +1,6 @@
 """What a closed round does to its tasks: the paper's Algorithm 1, and the cases it leaves open."""
 
-from games.inference.grading import grade_round, is_hasty, is_new_control
+from games.inference.grading import grade_round, is_hasty, is_missed, is_new_control
 from games.inference.questions.base import Question
 from games.inference.rules.base import Rule
 from games.inference.state import (
@@ -24,9 +24,9 @@ MISSES_TO_REVIEW, SHOWINGS = 3, 5
 def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
     """Apply one closed round to the states of its tasks, and to what is known of players."""
     if round.player_excluded:
-        return Weighing(0.0, False, 0.0)
+        return Weighing(errors=0.0, hasty=False, reliability=0.0, counts=False)
     player = known.players[round.player]
-    errors, lacking = grade_round(round, player)
+    errors, lacking = grade_round(rule.question, round, player)
     if lacking:
         errors += lacking * rule.measure_without_controls(round, player)
     hasty = is_hasty(round.cards, rule.min_seconds)
@@ -37,7 +37,8 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
         if not round.closed_under_0_1:
             looked_at = [card for card in round.cards if not is_hasty([card], rule.min_seconds)]
             count_flags(looked_at, [Outcome.FLAGGED])
-        return Weighing(errors, hasty, 0.0 if hasty else rule.score(round, errors, [], known)[0])
+        reliability = 0.0 if hasty else rule.score(round, errors, [], known)[0]
+        return Weighing(errors, hasty, reliability, counts=not hasty)
 
     # A task may have left the game while this round held it.
     opens = [c for c in round.cards if not c.control and c.task.status == Status.OPEN]
@@ -52,8 +53,8 @@ def settle_round(rule: Rule, round: PlayedRound, known: Knowledge) -> Weighing:
     count_flags(round.cards, [Outcome.FLAGGED, Outcome.BROKEN])
     # One player's rechecks must not be enough to retire a control.
     for card in filter(is_new_control, round.cards):
-        watch_control(card)
-    return Weighing(errors, False, reliability)
+        watch_control(rule.question, card)
+    return Weighing(errors, hasty=False, reliability=reliability, counts=True)
 
 
 def count_flags(cards: list[PlayedCard], outcomes: list[Outcome]) -> None:
@@ -100,7 +101,7 @@ def dispute(rule: Rule, task: TaskState, reason: Review) -> None:
     task.pool, task.needs, task.ballots = "", 0, []
 
 
-def watch_control(card: PlayedCard) -> None:
+def watch_control(question: Question, card: PlayedCard) -> None:
     """Stop dealing a control that players cannot answer or keep missing. It keeps its label."""
     task = card.task
     untouched = card.outcome in (Outcome.UNANSWERED, Outcome.WITHDRAWN)
@@ -111,7 +112,7 @@ def watch_control(card: PlayedCard) -> None:
     # A control is shown without end, so only passes in a row tell against it.
     task.passes = task.passes + 1 if card.outcome in PASSES else 0
     if is_promoted(task.pool) and card.outcome != Outcome.BROKEN:
-        task.misses = (task.misses + "01"[card.label != task.label])[-SHOWINGS:]
+        task.misses = (task.misses + ("1" if is_missed(question, card) else "0"))[-SHOWINGS:]
     if task.passes >= PASSES_TO_REVIEW:
         task.pool, task.review = "", Review.UNANSWERABLE
     elif task.misses.count("1") >= MISSES_TO_REVIEW:

@@ -143,3 +143,4 @@ class Weighing(NamedTuple):
     errors: float
     hasty: bool
     reliability: float
+    counts: bool  # Its answers can earn points.

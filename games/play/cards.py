@@ -1,17 +1,16 @@
 """A round, card by card."""
 
-import json
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField
+from django.db.models import BigIntegerField, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from games.catalog.models import Game
-from games.db.sql import fetch, load
-from games.inference.state import Outcome, Status
+from games.db.compiled import Query
+from games.inference.state import Outcome
 from games.play.identity import player_id
 from games.play.pages import leave_for, page, visible_game
 from games.rounds.answering import record_answer
@@ -19,21 +18,8 @@ from games.rounds.closing import close_if_over
 from games.rounds.dealing import find_participant, has_nothing_left
 from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
-from games.tasks.showing import in_words, shown
+from games.tasks.showing import SHOWN_FIELDS, in_words, shown_task
 
-# Only items reach the template, so nothing there can tell a control from an open task.
-THIS_AND_NEXT = """
-    SELECT (SELECT text FROM tasks_task WHERE id = task_id),
-        (SELECT image FROM tasks_task WHERE id = task_id),
-        (SELECT CAST(candidates AS TEXT) FROM tasks_task WHERE id = task_id),
-        (SELECT CAST(items AS TEXT) FROM tasks_task WHERE id = task_id),
-        CASE WHEN %s THEN (SELECT CAST(data AS TEXT) FROM tasks_task WHERE id = task_id) END,
-        (SELECT status FROM tasks_task WHERE id = task_id)
-    FROM rounds_card WHERE round_id = %s AND position >= %s ORDER BY position LIMIT 2
-"""
-UNLESS_ERASED = """
-    round.id = %s AND NOT (SELECT erased FROM players_player WHERE id = round.player_id)
-"""
 PASS_NAMES = {
     Outcome.SKIPPED.value: gettext_lazy("Skip"),
     Outcome.FLAGGED.value: gettext_lazy("Flag as unsuitable"),
@@ -101,10 +87,22 @@ def address_unless_told(round: Round, first_answer: FirstAnswer | None) -> str:
 def own_round(request: HttpRequest, round_id: int) -> Round | None:
     if not 0 < round_id <= BigIntegerField.MAX_BIGINT:
         return None
-    for round in load(Round, UNLESS_ERASED, round_id, related="game"):
-        if round.player_id == player_id(request) and round.game.state != Game.State.DRAFT:
-            return round
+    round = round_with_game.first(round_id)
+    if round and round.player_id == player_id(request) and round.game.state != Game.State.DRAFT:
+        return round
     return None
+
+
+@Query
+def round_with_game(round_id: int) -> QuerySet[Round]:
+    return Round.objects.filter(pk=round_id, player__erased=False).select_related("game")
+
+
+@Query
+def this_and_next(round_id: int, position: int) -> QuerySet[Card]:
+    """With no more of their tasks than is shown, so that a page cannot tell which are controls."""
+    cards = Card.objects.filter(round=round_id, position__gte=position).select_related("task")
+    return cards.only(*(f"task__{name}" for name in SHOWN_FIELDS)).order_by("position")[:2]
 
 
 def card_page(
@@ -115,11 +113,9 @@ def card_page(
     first_answer: FirstAnswer | None = None,
 ) -> HttpResponse:
     game = round.game
-    if not (rows := fetch(THIS_AND_NEXT, bool(game.shown_columns), round.pk, round.position)):
+    if not (cards := this_and_next(round.pk, round.position)):
         raise Http404
-    (text, image, candidates, items, data, task_status), *later = rows
-    item = shown(game, text, image, json.loads(items), json.loads(data or "{}"), task_status)
-    next_images = [image for _, image, *_, next_status in later if next_status != Status.WITHDRAWN]
+    item, *later = [shown_task(game, card.task) for card in cards]
     left = round.ends_at - timezone.now() if round.ends_at else None
     return page(
         request,
@@ -134,6 +130,6 @@ def card_page(
         first_answer=first_answer,
         described=bool(item["text"]) or item["withdrawn"],
         **item,
-        candidates=json.loads(candidates),
-        next_image=next_images[0] if next_images else "",
+        candidates=cards[0].task.candidates,
+        next_image=later[0]["image"] if later else "",
     )

@@ -8,10 +8,11 @@ from django.contrib import admin
 from django.contrib.auth import SESSION_KEY, logout
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from games.db.sql import load
+from games.db.compiled import Query
 from games.players.accounts import next_player, player_of
 from games.players.models import Player
 
@@ -29,7 +30,12 @@ def player_id(request: HttpRequest) -> int | None:
 
 def find_player(request: HttpRequest) -> Player | None:
     pk = player_id(request)
-    return next(iter(load(Player, "id = %s AND NOT erased", pk)), None) if pk else None
+    return players_with_id.first(pk) if pk else None
+
+
+@Query
+def players_with_id(pk: int) -> QuerySet[Player]:
+    return Player.objects.filter(pk=pk, erased=False)
 
 
 def find_or_make_player(request: HttpRequest) -> Player:

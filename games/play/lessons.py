@@ -17,11 +17,12 @@ def tutorial_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     tasks = list(lessons(game, Task.Lesson.TUTORIAL))
     if not 1 <= number <= len(tasks):
         return leave_for(request, game.get_absolute_url())
-    task, kind, given, problem = tasks[number - 1], game.kind, "", ""
+    task, kind = tasks[number - 1], game.kind
+    given, right, problem = "", False, ""
     if "label" in request.GET:
         try:
             answer = kind.answer(request.GET.getlist("label"), task.candidates)
-            given = in_words(kind, answer, task.candidates)
+            given, right = in_words(kind, answer, task.candidates), kind.agrees(answer, task.truth)
         except NotAnAnswer as error:
             problem = error.code
     return page(
@@ -35,6 +36,7 @@ def tutorial_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         next_image=tasks[number].image.name if number < len(tasks) else "",
         candidates=task.candidates,
         given=given,
+        right=right,
         problem=problem,
         known=in_words(kind, task.truth, task.candidates),
         explanation=task.explanation,

@@ -1,18 +1,25 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRedirect, push_url
 from django_htmx.middleware import HtmxDetails
 
 from games.catalog.models import Game
-from games.db.sql import load
+from games.db.compiled import Query
+from games.tasks.showing import VISIBLE
 
 
 def visible_game(slug: str) -> Game:
-    for game in load(Game, "slug = %s AND state != %s", slug, Game.State.DRAFT.value):
-        return game
-    raise Http404
+    if not (game := visible_games.first(slug)):
+        raise Http404
+    return game
+
+
+@Query
+def visible_games(slug: str) -> QuerySet[Game]:
+    return VISIBLE.filter(slug=slug).order_by()
 
 
 def page(

@@ -1,6 +1,7 @@
 """The leaderboards and the profile."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,11 +15,11 @@ from games.catalog.models import Game
 from games.inference.state import Status
 from games.play.identity import find_player
 from games.players.models import Participant
+from games.rewards.attendance import attendance
 from games.rewards.badges import BADGES, Badge
-from games.rewards.careers import attendance
 from games.rewards.leaderboards import spans, standings
 from games.rounds.models import Card, Round
-from games.tasks.showing import VISIBLE, claim_of, in_words, shown
+from games.tasks.showing import VISIBLE, in_words, shown_task
 
 BOARD_NAMES = {
     "all": _("All time"),
@@ -86,6 +87,7 @@ class Played(NamedTuple):
     item: dict[str, Any]
     given: str
     known: str  # only if the task is solved
+    right: bool | None
     points: int
     disputed: bool
 
@@ -102,17 +104,19 @@ def history(parts: list[Participant], page: int) -> tuple[list[dict[str, Any]], 
     rounds = {round.pk: round for round in found[:ROUNDS_A_PAGE]}
 
     hands = defaultdict(list)
-    cards = Card.objects.filter(round__in=rounds).order_by("position")
-    seen = ("task__text", "task__image", "task__items", "task__data", "task__status")
-    for pk, status, known, given, points, candidates, *columns in cards.values_list(
-        "round", "task__status", "task__label", "label", "points", "task__candidates", *seen
-    ):
-        game = games[rounds[pk].game_id]
-        kind = game.kind
-        known = in_words(kind, known, candidates) if status == Status.SOLVED else ""
-        item = shown(game, *columns) | {"claim": claim_of(game, candidates, status)}
-        given = given and in_words(kind, given, candidates)
-        hands[pk].append(Played(item, given, known, points, status == Status.DISPUTED))
+    for card in Card.objects.filter(round__in=rounds).select_related("task").order_by("position"):
+        game, task = games[rounds[card.round_id].game_id], card.task
+        name = partial(in_words, game.kind, candidates=task.candidates)
+        hands[card.round_id].append(
+            Played(
+                shown_task(game, task),
+                given=card.label and name(card.label),
+                known=name(task.label) if task.status == Status.SOLVED else "",
+                right=card.right,
+                points=card.points,
+                disputed=task.status == Status.DISPUTED,
+            )
+        )
     return [
         {
             "round": round,

@@ -74,7 +74,7 @@ def reliability(rounds: QuerySet[Round]) -> dict[str, Any]:
 
 def confusion(game: Game, answers: QuerySet[Card]) -> list[dict[str, Any]]:
     names = game.label_names
-    judged = answers.filter(task__status=Status.SOLVED, round__hasty=False)
+    judged = answers.filter(task__status=Status.SOLVED, round__counts=True)
     pairs = judged.values_list("task__label", "label").annotate(Count("pk"))
     return [{"label": names[ours], "given": names[given], "answers": n} for ours, given, n in pairs]
 

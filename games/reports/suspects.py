@@ -8,7 +8,7 @@ from django.db.models import Count, F, Q, QuerySet
 from django.db.models.functions import Length
 
 from games.inference.solving import MISSES_TO_REVIEW
-from games.inference.state import Review, Status
+from games.inference.state import Review
 from games.rounds.models import Card, Round
 
 FEWEST_ANSWERS, FEWEST_FAST_ROUNDS = 10, 3
@@ -31,10 +31,10 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
             player["reasons"].append("too_fast")
 
     # Disagreeing with a label that is itself in doubt says nothing against a player.
-    judged = answers.filter(task__status=Status.SOLVED).exclude(IN_DOUBT)
+    judged = answers.exclude(right=None).exclude(IN_DOUBT)
     tallies = list(
         judged.values_list("player", "control").annotate(
-            Count("pk"), right=Count("pk", filter=Q(label=F("task__label")))
+            Count("pk"), hits=Count("pk", filter=Q(right=True))
         )
     )
     for kind, control in (("controls", True), ("tasks", False)):
@@ -87,7 +87,7 @@ def rejected_labels(answers: QuerySet[Card]) -> dict[int, dict[str, int]]:
     One person with several browsers agrees with themselves, so no other test would show them.
     """
     tried = answers.alias(showings=Length("task__misses")).filter(
-        control=False, label=F("task__label"), showings__gte=MISSES_TO_REVIEW
+        control=False, right=True, showings__gte=MISSES_TO_REVIEW
     )
     tallies = tried.values_list("player").annotate(Count("pk"), n=Count("pk", filter=IN_DOUBT))
     return {
@@ -99,9 +99,9 @@ def rejected_labels(answers: QuerySet[Card]) -> dict[int, dict[str, int]]:
 
 def missed_controls(answers: QuerySet[Card]) -> dict[str, Any]:
     """The controls that most players got wrong, the worst first."""
-    showings = answers.filter(control=True, round__hasty=False, task__status=Status.SOLVED)
+    showings = answers.filter(control=True, round__counts=True, right__isnull=False)
     tallies = showings.values("task", "task__label").annotate(
-        shown=Count("pk"), missed=Count("pk", filter=~Q(label=F("task__label")))
+        shown=Count("pk"), missed=Count("pk", filter=Q(right=False))
     )
     doubtful = tallies.filter(shown__gte=FEWEST_SHOWINGS, shown__lt=2 * F("missed"))
     found = sorted(doubtful, key=lambda row: (-row["missed"] / row["shown"], -row["shown"]))

@@ -10,7 +10,7 @@ from games.inference.decisions import decided
 from games.inference.rules.paper import PaperRule
 from games.inference.solving import settle_round
 from games.inference.state import Knowledge, PlayedRound, TaskState
-from games.rounds.models import CARD_COUNTS, Card
+from games.rounds.models import Card
 from games.tasks.models import Task
 
 MOST_STEPS = 100
@@ -58,7 +58,7 @@ def task_history(task: Task) -> History:
         return History(steps, whole, False)
 
     hands = defaultdict(list)
-    for card in Card.objects.filter(CARD_COUNTS, round__in=[card.round_id for card in cards]):
+    for card in Card.objects.filter(round__in=[c.round_id for c in cards], duplicate=False):
         hands[card.round_id].append(card)
     settings = {field.name: getattr(rule, field.name) for field in fields(rule)}
     state = TaskState.imported(task.truth)

@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext_lazy as _
 
 from games.players.models import Participant
-from games.rewards.careers import attendance
+from games.rewards.attendance import attendance
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

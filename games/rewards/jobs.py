@@ -1,34 +1,23 @@
 """Refreshing a game's leaderboards. Only the players who are marked `unranked` are read."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 from itertools import accumulate
 
-from django.db import connection
 from django.db.models import Count, Exists, OuterRef
 
-from games.catalog.days import start_of
 from games.catalog.models import Game, locked_game
-from games.db.sql import execute, fetch
+from games.db.rows import batches, insert_rows
+from games.db.transactions import give_way
 from games.jobs.queue import enqueue, periodic, subjects_of, upkeep
 from games.jobs.retrying import retried_as_job
 from games.players.models import Participant
-from games.rewards.careers import recount
+from games.rewards.attendance import recount_attendance
 from games.rewards.leaderboards import ALL_TIME, Span, spans
-from games.rewards.models import Board, Rung
+from games.rewards.models import Board, Rung, Standing
 
 PLAYERS_AT_ONCE = 500
-PAUSE = 0.1  # as long as a writer sleeps when it finds SQLite's one lock taken
 FIELD_TO_TOP = 5  # players on a board, before leading it earns a badge
-
-TOTALS = "SELECT %s AS board, id, {points} AS points FROM players_participant part WHERE {where}"
-CLEAR = "DELETE FROM rewards_standing WHERE participant_id IN ({ids})"
-STORE = """
-    INSERT INTO rewards_standing (board_id, participant_id, points)
-    SELECT * FROM ({totals}) totals WHERE points > 0
-"""
 
 
 def wanted_boards(game: Game) -> dict[str, Span]:
@@ -56,11 +45,6 @@ def refresh(game: Game) -> None:
         give_way()
 
 
-def give_way() -> None:
-    if not connection.in_atomic_block:  # inside one, the lock is still held
-        time.sleep(PAUSE)
-
-
 def open_boards(game: Game) -> dict[Board, Span]:
     """Drop the boards whose time is over, and make the new ones."""
     wanted, boards = wanted_boards(game), list(game.boards.all())
@@ -77,15 +61,13 @@ def start(game: Game, board: Board, span: Span) -> None:
     # It marks everyone, for the last ten rounds as well.
     everyone = span == ALL_TIME
     players = list(game.participants.values_list("player", flat=True)) if everyone else []
-    if span.days:
-        first, after = start_of(span.days[0]), start_of(span.days[1] + timedelta(days=1))
-        rounds = game.rounds.filter(active_at__gte=first, active_at__lt=after)
+    if span.moments:
+        rounds = game.rounds.filter(active_at__gte=span.moments[0], active_at__lt=span.moments[1])
         players = sorted(set(rounds.values_list("player", flat=True)))
-    for at in range(0, len(players), PLAYERS_AT_ONCE):
-        some = players[at : at + PLAYERS_AT_ONCE]
+    for some in batches(players, PLAYERS_AT_ONCE):
         with locked_game(game.pk):
             if everyone:
-                recount(game, some)
+                recount_attendance(game, some)
             else:
                 game.participants.filter(player__in=some, unranked=False).update(unranked=True)
         if len(some) == PLAYERS_AT_ONCE:
@@ -96,19 +78,13 @@ def start(game: Game, board: Board, span: Span) -> None:
 def store_standings(boards: dict[Board, Span], ids: Sequence[int]) -> None:
     if not ids:
         return
-    places = ", ".join(["%s"] * len(ids))
-    execute(CLEAR.format(ids=places), *ids)
+    participants = Participant.objects.filter(pk__in=ids)
+    Standing.objects.filter(participant__in=ids).delete()
     for board, span in boards.items():
-        totals = TOTALS.format(points=span.points, where=f"id IN ({places})")
-        execute(STORE.format(totals=totals), board.pk, *span.params, *ids)
-    Participant.objects.filter(pk__in=ids).update(unranked=False)
-
-
-def count_standings(board: Board, span: Span) -> dict[int, int]:
-    """By participant, the points that the board should hold."""
-    sql = TOTALS.format(points=span.points, where="game_id = %s")
-    rows = fetch(sql, board.pk, *span.params, board.game_id)
-    return {pk: int(points) for _, pk, points in rows}
+        totals = participants.values_list("pk", span.points())
+        rows = [(board.pk, pk, int(points)) for pk, points in totals if points]
+        insert_rows(Standing, ["board_id", "participant_id", "points"], rows)
+    participants.update(unranked=False)
 
 
 def count_rungs(board: Board) -> dict[int, int]:

@@ -1,84 +1,70 @@
-"""Reading a leaderboard: a few index look-ups, however many players it has."""
+"""Which rounds a leaderboard counts, and reading one. Its refresh is in jobs.py.
+
+Reading takes a few index look-ups, however many players a board has.
+"""
 
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db import connection
+from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from games.catalog.days import start_of, today
 from games.catalog.models import Game
-from games.db.sql import fetch
-from games.rewards.models import Event
-
-ROUNDS = "FROM rounds_round WHERE player_id = part.player_id AND game_id = part.game_id"
-POINTS_IN = """COALESCE((
-    SELECT SUM((SELECT SUM(points) FROM rounds_card WHERE round_id = played.id))
-    FROM (SELECT id {rounds}) played
-), 0)"""
+from games.db.compiled import Query
+from games.players.models import Participant
+from games.rewards.models import Board, Event, Rung, Standing
+from games.rounds.models import Card, Round
 
 SIZE = 10
 NEIGHBOURS = 2
-
-BOARD = "(SELECT id FROM rewards_board WHERE game_id = %s AND span = %s)"
-OWN = f"""
-    SELECT id, {{points}},
-        (SELECT points FROM rewards_standing WHERE participant_id = part.id AND board_id = {BOARD})
-    FROM players_participant part WHERE game_id = %s AND player_id = %s
-"""
-OTHERS = f"""
-    SELECT * FROM (
-        SELECT participant_id, points FROM rewards_standing
-        WHERE board_id = {BOARD} AND participant_id != %s {{}} LIMIT %s
-    ) others
-"""
-TOP = OTHERS.format("ORDER BY points DESC, participant_id")
-AROUND = f"""
-    UNION {OTHERS.format("AND points > %s ORDER BY points, participant_id DESC")}
-    UNION {OTHERS.format("AND points <= %s ORDER BY points DESC, participant_id")}
-    UNION SELECT %s, %s
-"""
-ROWS = f"""
-    SELECT participant_id, points,
-        (SELECT COALESCE(NULLIF(alias, ''), (SELECT name FROM players_player WHERE id = player_id))
-            FROM players_participant WHERE id = shown.participant_id),
-        (SELECT players FROM rewards_rung WHERE board_id = {BOARD} AND points > shown.points
-            ORDER BY points LIMIT 1)
-    FROM ({{}}) shown
-"""
+NAME = Coalesce(NullIf("alias", Value("")), "player__name")
 
 
 class Span(NamedTuple):
+    """The rounds that a board counts. Points that arrive later belong to the round they pay for."""
+
     name: str
-    points: str  # SQL for the points of the participant `part`
-    params: tuple[Any, ...] = ()
     days: tuple[date, date] | None = None
+    moments: tuple[datetime, datetime] | None = None  # The start of those days, and their end.
+    last_rounds: int | None = None
 
     @property
     def key(self) -> str:
         """A new day or a new time zone makes a new board."""
         return f"{self.name} {settings.TIME_ZONE}"
 
+    def points(self) -> Any:
+        """An expression for a Participant's points in this span."""
+        if self.moments:
+            start, end = self.moments
+            own = Round.objects.filter(player=OuterRef("player"), game=OuterRef("game"))
+            # closed_at has the index, and is never before active_at.
+            rounds = own.filter(closed_at__gte=start, active_at__gte=start, active_at__lt=end)
+        elif self.last_rounds:
+            player, game = OuterRef(OuterRef("player")), OuterRef(OuterRef("game"))
+            closed = Round.objects.filter(player=player, game=game, closed_at__isnull=False)
+            latest = closed.order_by("-closed_at", "-pk")[: self.last_rounds]
+            rounds = Round.objects.filter(pk__in=latest.values("pk"))
+        else:
+            return F("points")
+        of_a_round = total(Card.objects.filter(round=OuterRef("pk")), "points")
+        return Coalesce(total(rounds, of_a_round), 0)
 
-ALL_TIME = Span("all", "part.points")
-LAST_TEN = Span(
-    "ten",
-    POINTS_IN.format(
-        rounds=f"{ROUNDS} AND closed_at IS NOT NULL ORDER BY closed_at DESC, id DESC LIMIT 10"
-    ),
-)
+
+def total(rows: QuerySet, amount: Any) -> Subquery:
+    """As a subquery, since without statistics PostgreSQL would join by reading every card."""
+    return Subquery(rows.values(sum=Func(amount, function="SUM", output_field=IntegerField())))
+
+
+ALL_TIME = Span("all")
 
 
 def between(first: date, last: date) -> Span:
-    start, end = (
-        connection.ops.adapt_datetimefield_value(start_of(day))
-        for day in (first, last + timedelta(days=1))
-    )
-    # closed_at has the index, and is never before active_at.
-    rounds = f"{ROUNDS} AND closed_at >= %s AND active_at >= %s AND active_at < %s"
-    points = POINTS_IN.format(rounds=rounds)
-    return Span(f"{first}/{last}", points, (start, start, end), (first, last))
+    moments = start_of(first), start_of(last + timedelta(days=1))
+    return Span(f"{first}/{last}", (first, last), moments)
 
 
 def spans(events: Iterable[Event] = ()) -> dict[str, Span]:
@@ -89,13 +75,13 @@ def spans(events: Iterable[Event] = ()) -> dict[str, Span]:
         "all": ALL_TIME,
         "week": between(monday, monday + timedelta(days=6)),
         "today": between(day, day),
-        "recent": LAST_TEN,
+        "recent": Span("ten", last_rounds=10),
         **{f"event-{event.pk}": between(event.first_day, event.last_day) for event in events},
     }
 
 
 class Row(NamedTuple):
-    rank: int  # shared by equals
+    rank: int  # Equals share it.
     name: str
     points: int
     own: bool
@@ -110,25 +96,63 @@ def standings(
     neighbours: int = NEIGHBOURS,
 ) -> list[Row]:
     """The top and the viewer's neighbours at the last refresh, with the viewer as they are now."""
-    board = game.pk, span.key
-    own, now, before = 0, 0, 0
-    if player_id:
-        sql = OWN.format(points=span.points)
-        for pk, points, stored in fetch(sql, *span.params, *board, game.pk, player_id):
-            own, now, before = pk, int(points), stored or 0
+    viewer = own_points.first(game.pk, span.key, player_id, span=span) if player_id else None
+    own, now, before = viewer or (0, 0, 0)
+    found = lines(game.pk, span.key, own, now, size=size, neighbours=neighbours if now else None)
 
-    params: list[Any] = [*board, *board, own, size]
-    if now:
-        params += [*board, own, now, neighbours] * 2 + [own, now]
-    found = fetch(ROWS.format(TOP + AROUND if now else TOP), *params)
-    found.sort(key=lambda row: (-row[1], row[0] != own, row[0]))
-    rows = [
-        Row(1 + (ahead or 0) - (before > points) + (now > points), name, points, pk == own)
-        for pk, points, name, ahead in found
-    ]
+    rows = []
+    for pk, points, name, ahead in sorted(found, key=lambda r: (-r[1], r[0] != own, r[0])):
+        # The stored counts have the viewer at the points that they had before.
+        ahead = (ahead or 0) - (before > points) + (now > points)
+        rows.append(Row(1 + ahead, name, points, pk == own))
 
     place = next((i for i, row in enumerate(rows) if row.own), 0)
     rows = rows[: max(size, place + 1 + neighbours)]
     if size < len(rows) and place >= size and rows[place].rank > place + 1:
         rows[size] = rows[size]._replace(after_gap=True)
     return rows
+
+
+def board_id(game_id: int, key: str) -> Subquery:
+    return Subquery(Board.objects.filter(game=game_id, span=key).values("pk"))
+
+
+@Query
+def own_points(game_id: int, key: str, player_id: int, *, span: Span) -> QuerySet[Participant, Any]:
+    """The participant's id, their points now, and their points at the board's last refresh."""
+    standing = Standing.objects.filter(participant=OuterRef("pk"), board=board_id(game_id, key))
+    before = Coalesce(Subquery(standing.values("points")), 0)
+    own = Participant.objects.filter(game=game_id, player=player_id)
+    return own.values_list("pk", span.points(), before)
+
+
+@Query
+def lines(
+    game_id: int, key: str, own: int, points: int, *, size: int, neighbours: int | None
+) -> QuerySet[Any, Any]:
+    """Each shown participant's id, points and name, and how many players have more points.
+
+    `neighbours` is None if the viewer is not on the board.
+    """
+    board = board_id(game_id, key)
+
+    def players_above(points: Any) -> Subquery:
+        rungs = Rung.objects.filter(board=board, points__gt=points).order_by("points")
+        return Subquery(rungs.values("players")[:1])
+
+    def described(some: QuerySet[Standing]) -> QuerySet[Standing, Any]:
+        name = Subquery(Participant.objects.filter(pk=OuterRef("participant")).values_list(NAME))
+        # Selected again by id, since SQLite takes no LIMIT in a part of a UNION.
+        rows = Standing.objects.filter(pk__in=some.values("pk"))
+        return rows.values_list("participant", "points", name, players_above(OuterRef("points")))
+
+    others = Standing.objects.filter(board=board).exclude(participant=own)
+    best_first = others.order_by("-points", "participant_id")
+    top = described(best_first[:size])
+    if neighbours is None:
+        return top
+    return top.union(
+        described(best_first.filter(points__gt=points).reverse()[:neighbours]),
+        described(best_first.filter(points__lte=points)[:neighbours]),
+        Participant.objects.filter(pk=own).values_list("pk", points, NAME, players_above(points)),  # type: ignore[arg-type]
+    )

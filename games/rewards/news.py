@@ -1,17 +1,12 @@
 """What a player has earned and not yet been told."""
 
-import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from games.db.sql import execute
+from django.db.models import F, QuerySet
+
+from games.db.compiled import Update
 from games.players.models import Participant
 from games.rewards.badges import BADGES, Badge
-
-# By subtraction, since more may have been confirmed meanwhile.
-TELL = """
-    UPDATE players_participant SET news = news - %s, news_points = news_points - %s, announced = %s
-    WHERE id = %s AND news >= %s AND news_points >= %s
-"""
 
 
 class News(NamedTuple):
@@ -31,6 +26,18 @@ def take_news(participant: Participant, round_id: int = 0) -> News:
     announced = told | {badge.key: round_id for badge in badges}
     if not answers and announced == told:
         return News(badges=badges)
-    if execute(TELL, answers, points, json.dumps(announced), participant.pk, answers, points):
+    if mark_as_told(participant.pk, answers, points, announced):
         return News(answers, points, badges)
     return News()  # another tab has just shown it
+
+
+@Update
+def mark_as_told(
+    participant_id: int, answers: int, points: int, announced: dict[str, int]
+) -> tuple[QuerySet[Participant], dict[str, Any]]:
+    """By subtraction, since more may have been confirmed meanwhile."""
+    untold = Participant.objects.filter(
+        pk=participant_id, news__gte=answers, news_points__gte=points
+    )
+    left = {"news": F("news") - answers, "news_points": F("news_points") - points}
+    return untold, {**left, "announced": announced}

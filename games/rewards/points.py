@@ -1,56 +1,50 @@
-"""Points pay for being right: a card earns them whenever its label is its solved task's."""
+"""How points are paid. A card earns them while its answer is right and its round counts."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
-from games.aggregation.scoring import COUNTS_SQL
 from games.catalog.models import Game
-from games.db.sql import execute_many, fetch
-from games.inference.state import Status
-from games.rounds.models import Card
+from games.db.compiled import Query, Update
+from games.db.rows import batches, update_rows
+from games.players.models import Participant
+from games.rounds.models import Card, Round
 
-POINTS = 10  # for a control, whose label is drawn evenly
+POINTS = 10  # For a control, whose label is drawn evenly.
 # For an open task, as a round gives one label again and again. Open tasks are skewed, so at a flat
 # rate the commonest label would pay well with no look at the card.
 OPEN_POINTS = (20, 10, 5)
-
-REPRICE = "UPDATE rounds_card SET points = %s WHERE id = %s"
-PAY = """
-    UPDATE players_participant SET unranked = TRUE, points = points + %s,
-        confirmed = confirmed + %s, perfect = perfect + %s,
-        news = news + %s, news_points = news_points + %s
-    WHERE game_id = %s AND player_id = %s
-"""
-PAID = ("points", "confirmed", "perfect", "news", "news_points")
-# Cards do not record whether they were told, so the news may understate, and never overstates.
-NO_NEWS = """
-    UPDATE players_participant SET news = 0, news_points = 0
-    WHERE game_id = %s AND player_id = %s AND (news <= 0 OR news_points <= 0)
-"""
-
-# Subqueries, because without statistics PostgreSQL would join by reading every task and round.
-GRADED = f"""
-    SELECT id, round_id, player_id, control, points,
-        (SELECT COUNT(*) FROM rounds_card WHERE round_id = card.round_id AND points = 0),
-        (SELECT COUNT(*) FROM rounds_card WHERE round_id = card.round_id
-            AND position < card.position AND label = card.label AND NOT control),
-        (repeat = 0 OR recheck)
-        AND label = (SELECT label FROM tasks_task WHERE id = task_id AND status = %s)
-        AND (SELECT {COUNTS_SQL} FROM rounds_round WHERE id = round_id AND closed_at IS NOT NULL)
-    FROM ({{cards}}) card
-"""
+TOTALS = ("points", "confirmed", "perfect")  # The fields of a Participant that `totals` gives.
+SUMS = (*TOTALS, "news", "news_points")
+ROUNDS_AT_ONCE = 256
 
 
-class Mispaid(NamedTuple):
-    card: int
-    round: int
-    player: int
+class PaidCard(NamedTuple):
+    id: int
+    round_id: int
+    player_id: int
     control: bool
-    paid: int
-    unpaid_in_round: int
-    earned: int
+    label: str
+    duplicate: bool
+    right: bool | None
+    points: int
+    round_counts: bool
+
+
+def repriced(hand: Sequence[PaidCard]) -> list[PaidCard]:
+    """One round's cards, in order, with the points that they earn now."""
+    cards, given = [], Counter[str]()
+    for card in hand:
+        earns = card.right and card.round_counts and not card.duplicate
+        points = worth(card.control, given[card.label]) if earns else 0
+        cards.append(card._replace(points=points))
+        if not card.control:
+            given[card.label] += 1
+    return cards
 
 
 def worth(control: bool, given_before: int) -> int:
@@ -58,35 +52,64 @@ def worth(control: bool, given_before: int) -> int:
     return POINTS if control else OPEN_POINTS[min(given_before, len(OPEN_POINTS) - 1)]
 
 
-def mispaid(cards: QuerySet[Card]) -> list[Mispaid]:
-    sql, params = cards.query.sql_with_params()
-    rows = fetch(GRADED.format(cards=sql), Status.SOLVED.value, *params)
-    return [
-        Mispaid(pk, round, player, control, paid, unpaid, earned)
-        for pk, round, player, control, paid, unpaid, given_before, right in rows
-        if (earned := worth(control, given_before) if right else 0) != paid
-    ]
+def totals(hand: Sequence[PaidCard]) -> dict[str, int]:
+    """What one round adds to its player's totals."""
+    return {
+        "points": sum(card.points for card in hand),
+        "confirmed": sum(card.points > 0 and not card.control for card in hand),
+        "perfect": int(all(card.points for card in hand)),
+    }
 
 
-def settle_points(game: Game, cards: QuerySet[Card], closing: int | None = None) -> None:
-    """Pay what these cards have earned, and take back what they no longer have. Safe to repeat.
+def pay_rounds(game: Game, round_ids: Iterable[int], closing: int | None = None) -> None:
+    """Pay what these rounds have earned, and take back what they no longer have. Safe to repeat.
 
-    What a round that is `closing` pays to other rounds is news to their players. What is taken
+    What the round that is `closing` pays to other rounds is news to their players. What is taken
     back comes off the news that they have not yet been told.
     """
-    owed = mispaid(cards)
-    execute_many(REPRICE, [(card.earned, card.card) for card in owed])
-    changes: dict[int, dict[str, int]] = defaultdict(lambda: dict.fromkeys(PAID, 0))
-    unpaid = {card.round: card.unpaid_in_round for card in owed}
-    for _, round, player, control, paid, _, earned in owed:
-        change, gained = changes[player], bool(earned) - bool(paid)
-        change["points"] += earned - paid
-        change["confirmed"] += 0 if control else gained
-        change["perfect"] += (unpaid[round] == gained) - (unpaid[round] == 0)
-        unpaid[round] -= gained
-        if (gained > 0 and closing not in (None, round)) or (gained < 0 and not control):
-            change["news"] += gained
-            change["news_points"] += earned - paid
-    execute_many(PAY, [(*change.values(), game.pk, player) for player, change in changes.items()])
-    if losers := {card.player for card in owed if not card.earned}:
-        execute_many(NO_NEWS, [(game.pk, player) for player in losers])
+    changed: list[PaidCard] = []
+    changes: dict[int, Counter[str]] = defaultdict(Counter)
+    for hand in hands_of(round_ids):
+        if (due := repriced(hand)) == hand:
+            continue
+        change = changes[hand[0].player_id]
+        change.update(totals(due))
+        change.subtract(totals(hand))
+        for was, card in zip(hand, due, strict=True):
+            if card != was:
+                changed.append(card)
+            is_news = card.points and not was.points and closing not in (None, card.round_id)
+            is_retracted = was.points and not card.points and not card.control
+            if is_news or is_retracted:
+                change.update(news=1 if is_news else -1, news_points=card.points - was.points)
+    update_rows(Card, ["points"], [(card.id, card) for card in changed])
+    add_to_totals.each(
+        (game.pk, player, *(change[name] for name in SUMS)) for player, change in changes.items()
+    )
+    # Cards do not record whether they were told, so the news may understate, and never overstates.
+    for losers in batches({card.player_id for card in changed if not card.points}):
+        used_up = game.participants.filter(Q(news__lte=0) | Q(news_points__lte=0))
+        used_up.filter(player__in=losers).update(news=0, news_points=0)
+
+
+def hands_of(round_ids: Iterable[int]) -> Iterator[list[PaidCard]]:
+    for some in batches(sorted(set(round_ids)), ROUNDS_AT_ONCE):
+        for _, hand in groupby(map(PaidCard._make, cards_in(some)), attrgetter("round_id")):
+            yield list(hand)
+
+
+@Query
+def cards_in(round_ids: list[int]) -> QuerySet[Card, Any]:
+    # A subquery, because without statistics PostgreSQL would join by reading every round.
+    counts = Subquery(Round.objects.filter(pk=OuterRef("round")).values("counts"))
+    cards = Card.objects.filter(round__in=round_ids).annotate(round_counts=counts)
+    return cards.order_by("round_id", "position").values_list(*PaidCard._fields)
+
+
+@Update
+def add_to_totals(
+    game_id: int, player_id: int, *amounts: int
+) -> tuple[QuerySet[Participant], dict[str, Any]]:
+    """By addition, since the player may be reading their news at this moment."""
+    sums = {name: F(name) + amount for name, amount in zip(SUMS, amounts, strict=True)}
+    return Participant.objects.filter(game=game_id, player=player_id), {**sums, "unranked": True}

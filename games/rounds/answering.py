@@ -4,22 +4,12 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from games.db.sql import execute_both
 from games.inference.questions.base import NotAnAnswer
 from games.inference.state import PASSES, Outcome
 from games.rounds.closing import close_if_over, is_late
 from games.rounds.models import Card, Round, known_seconds, timer_end_at
+from games.rounds.queries import answer_if_unchanged
 from games.tasks.models import Task
-
-# Takes the round's row, so a twin request or a close goes before or after, never both.
-TURN_CARD = """
-    UPDATE rounds_round SET position = position + 1, active_at = %s, ends_at = %s
-    WHERE id = %s AND position = %s AND closed_at IS NULL
-"""
-STORE_ANSWER = """
-    UPDATE rounds_card SET outcome = %s, label = %s, seconds = %s, answered_at = %s
-    WHERE round_id = %s AND position = %s
-"""
 
 
 def record_answer(
@@ -43,10 +33,7 @@ def record_answer(
         label = label_of(round, position, outcome, given)
         seconds = known_seconds((now - round.active_at).total_seconds())
         ends_at = timer_end_at(round, now)
-        if stored := execute_both(
-            (TURN_CARD, now, ends_at, round.pk, position),
-            (STORE_ANSWER, str(outcome), label, seconds, now, round.pk, position),
-        ):
+        if stored := answer_if_unchanged(round, outcome, label, seconds, now, ends_at):
             round.position, round.active_at, round.ends_at = position + 1, now, ends_at
         else:
             round.refresh_from_db()

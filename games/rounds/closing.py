@@ -1,26 +1,20 @@
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from games.catalog.models import Game, locked_game
+from games.db.compiled import Query
 from games.db.rows import update_rows
-from games.db.sql import fetch, load
 from games.inference.state import Outcome, Status
 from games.rounds.models import Card, Round
 from games.rounds.pools import count_out
+from games.rounds.queries import close_if_unchanged
 from games.rounds.signals import round_closed
 
 IDLE_LIMIT = timedelta(minutes=10)  # Then an idle round's tasks are free for other players.
 RETURN_LIMIT = timedelta(days=1)  # A round with no timer waits this long for its player.
 GRACE = timedelta(seconds=1)  # for an answer that was on its way when the timer ended
-
-# Without statistics and the LIMIT, PostgreSQL plans for thousands of cards.
-IN_ORDER = "round_id = %s ORDER BY position LIMIT %s"
-CLOSE_IF_AS_READ = """
-    UPDATE rounds_round SET number = %s, closed_at = %s, controls_unreached = %s, reveal_due = %s
-    WHERE id = %s AND player_id = %s AND position = %s AND closed_at IS NULL RETURNING holds_tasks
-"""
 
 
 def close_if_over(round: Round, now: datetime | None = None) -> None:
@@ -62,27 +56,31 @@ def close_round(round: Round, now: datetime | None = None) -> None:
     Nothing else happens if it was closed or answered since `round` was read.
     """
     with locked_game(round.game_id) as game:
-        cards = load(Card, IN_ORDER, round.pk, round.size, related="task")
+        cards = cards_with_tasks(round.pk, size=round.size)
         unreached = cards[round.position + 1 :]
-        closed_at = max(now or timezone.now(), round.active_at)  # the clock may have stepped back
-        timed_out = round.position < round.size and is_late(round, closed_at)
-        closed = game.rounds_closed + 1, closed_at, sum(c.control for c in unreached), timed_out
-        as_read = round.pk, round.player_id, round.position
-        if not (rows := fetch(CLOSE_IF_AS_READ, *closed, *as_read)):
+        round.number = game.rounds_closed + 1
+        round.closed_at = max(now or timezone.now(), round.active_at)  # The clock may step back.
+        round.controls_unreached = sum(card.control for card in unreached)
+        round.reveal_due = round.position < round.size and is_late(round, round.closed_at)
+        if not close_if_unchanged(round):
             round.refresh_from_db()
             return
-        round.number, round.closed_at, round.controls_unreached, round.reveal_due = closed
         round.game = game
         game.rounds_closed += 1
         update_rows(Game, ["rounds_closed"], [(game.pk, game)])
 
-        [(holds_tasks,)] = rows  # A sweep may have released them since `round` was read.
-        if holds_tasks:
+        if round.holds_tasks:
             count_out([card.task_id for card in cards if not card.control], -1)
         if unreached:
             Card.objects.filter(round=round, position__gt=round.position).delete()
         mark_withdrawn(cards)
         round_closed.send(Round, round=round, cards=cards[: round.position + 1])
+
+
+@Query
+def cards_with_tasks(round_id: int, *, size: int) -> QuerySet[Card]:
+    # Without statistics and the limit, PostgreSQL plans for thousands of cards.
+    return Card.objects.filter(round=round_id).select_related("task").order_by("position")[:size]
 
 
 def mark_withdrawn(cards: list[Card]) -> None:

@@ -1,16 +1,19 @@
 from datetime import datetime, timedelta
 from random import Random
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from games.catalog.models import Game, locked_game
-from games.db.rows import update_rows
-from games.db.sql import insert, load
+from games.db.compiled import Query
+from games.db.rows import insert, update_rows
+from games.inference.state import OPEN_POOL
 from games.players.knowledge import load_knowledge
 from games.players.models import Participant, Player
 from games.rounds.closing import close_if_over
 from games.rounds.models import Card, Round
-from games.rounds.pools import StoredLine, count_out, has_seen_all
+from games.rounds.pools import StoredLine, count_out
+from games.rounds.queries import has_unseen
 
 
 def deal_round(
@@ -65,19 +68,26 @@ def deal_round(
 
 
 def find_participant(game: Game, player_id: int) -> Participant | None:
-    where = "game_id = %s AND player_id = %s"
-    return next(iter(load(Participant, where, game.pk, player_id, related="player")), None)
+    return participants_of.first(game.pk, player_id)
+
+
+def open_round(game: Game, player_id: int) -> Round | None:
+    if round := open_rounds_of.first(game.pk, player_id):
+        round.game = game
+    return round
 
 
 def has_nothing_left(game: Game, participant: Participant) -> bool:
     """Whether the player has met every open task, and has no round to finish."""
-    return has_seen_all(participant) and not open_round(game, participant.player_id)
+    player_id, start = participant.player_id, participant.cursors.get(OPEN_POOL, 0)
+    return not has_unseen(game.pk, player_id, OPEN_POOL, start) and not open_round(game, player_id)
 
 
-def open_round(game: Game, player_id: int) -> Round | None:
-    for round in load(
-        Round, "game_id = %s AND player_id = %s AND number IS NULL", game.pk, player_id
-    ):
-        round.game = game
-        return round
-    return None
+@Query
+def participants_of(game_id: int, player_id: int) -> QuerySet[Participant]:
+    return Participant.objects.filter(game=game_id, player=player_id).select_related("player")
+
+
+@Query
+def open_rounds_of(game_id: int, player_id: int) -> QuerySet[Round]:
+    return Round.objects.filter(game=game_id, player=player_id, number=None)

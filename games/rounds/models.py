@@ -9,8 +9,6 @@ from games.inference.state import Outcome, PlayedCard, TaskState
 from games.players.models import Player
 from games.tasks.models import Task
 
-CARD_COUNTS = models.Q(repeat=0) | models.Q(recheck=True)
-
 
 class Round(models.Model):
     game = models.ForeignKey(Game, models.CASCADE, related_name="rounds", db_index=False)
@@ -35,6 +33,9 @@ class Round(models.Model):
     errors = models.FloatField(null=True)
     hasty = models.BooleanField("too fast", default=False)
     reliability = models.FloatField(null=True)
+    counts = models.BooleanField(
+        default=False, help_text="It has closed, was not too fast, and its player is not excluded."
+    )
 
     class Meta:
         constraints = [
@@ -64,9 +65,11 @@ class Card(models.Model):
     )
     control = models.BooleanField()
     repeat = models.SmallIntegerField(
-        default=0,
-        help_text="How often the player had met the task before. Unless the card is a recheck, "
-        "that was under another name, and the card does not count.",
+        default=0, help_text="How often the player had met the task before."
+    )
+    duplicate = models.BooleanField(
+        default=False,
+        help_text="The player had met the task under another name, so this card does not count.",
     )
     recheck = models.BooleanField(
         default=False, help_text="A control that is dealt again, as the player has seen them all."
@@ -81,6 +84,9 @@ class Card(models.Model):
     label = models.TextField(blank=True)
     seconds = models.FloatField(null=True)
     answered_at = models.DateTimeField(null=True)
+    right = models.BooleanField(
+        null=True, help_text="Known once its round has closed and its task is solved."
+    )
     points = models.SmallIntegerField(default=0)
 
     class Meta:
@@ -91,11 +97,6 @@ class Card(models.Model):
 
     def __str__(self) -> str:
         return f"Card {self.position + 1}"
-
-    @property
-    def counts(self) -> bool:
-        """As CARD_COUNTS selects them."""
-        return not self.repeat or self.recheck
 
     def as_played(self, task: TaskState) -> PlayedCard:
         return PlayedCard(task, *(getattr(self, name) for name in PlayedCard._fields[1:]))

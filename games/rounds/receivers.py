@@ -51,7 +51,7 @@ def join_account(game: Game, joining: Participant, account: Player) -> None:
     # Rounds before cards, as an answer locks them.
     game.rounds.filter(player=guest).update(player=account)
     displaced = move_cards(game, guest, account)
-    if combined := bool(own.update(points=F("points") + joining.points)):
+    if combined := own.exists():
         joining.delete()
     else:
         Participant.objects.filter(pk=joining.pk).update(player=account)
@@ -80,9 +80,10 @@ def move_cards(game: Game, guest: Player, account: Player) -> bool:
     displaced = False
     for card in cards:
         was_first, card.repeat = card.repeat == 0, met[card.task_id]
+        card.duplicate = card.repeat > 0 and not card.recheck
         met[card.task_id] += 1
         displaced |= was_first != (card.repeat == 0) and not card.round.is_open
-    update_rows(Card, ["repeat"], [(card.pk, card) for card in cards])
+    update_rows(Card, ["repeat", "duplicate"], [(card.pk, card) for card in cards])
     guests.update(player=account)
     return displaced
 

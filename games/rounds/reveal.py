@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from games.catalog.models import Game
-from games.db.sql import load
 from games.inference.state import Outcome, Status
+from games.rounds.closing import cards_with_tasks
 from games.rounds.models import Card, Round
 from games.tasks.showing import in_words, shown_task
 
@@ -26,8 +26,7 @@ def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, 
     """`name` spells an answer. The default is in the player's language."""
     if round.reveal_due:
         Round.objects.filter(pk=round.pk).update(reveal_due=False)
-    played = load(Card, "round_id = %s ORDER BY position", round.pk, related="task")
-    cards = [revealed(round, card, name) for card in played]
+    cards = [revealed(round, card, name) for card in cards_with_tasks(round.pk, size=round.size)]
     verdicts = [card.verdict for card in cards]
     return {
         "cards": cards,
@@ -71,6 +70,6 @@ def verdict(round: Round, card: Card) -> str:
         return "passed"
     if task.status != Status.SOLVED:
         return "waiting" if task.status == Status.OPEN else "set-aside"
-    if card.label != task.label:
+    if not card.right:
         return "wrong"
     return "solved" if task.solved_in == round.number else "right"

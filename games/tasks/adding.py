@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -7,7 +7,8 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from games.catalog.models import Game, locked_game
-from games.db.rows import update_rows
+from games.db.compiled import Query
+from games.db.rows import batches, insert_rows, update_rows
 from games.inference.state import TaskState
 from games.tasks.items import stored_files
 from games.tasks.models import STATE_FIELDS, Task, TaskFile
@@ -30,10 +31,6 @@ SHARED_FIELDS = [  # the same for all new tasks of a game that have the same tru
     if not field.primary_key and field.name not in ("seq", "revision", *OWN_FIELDS)
 ]
 COLUMNS = ["seq", "revision", *OWN_FIELDS, *(field.column for field in SHARED_FIELDS)]
-INSERT = (
-    f"INSERT INTO {Task._meta.db_table} ({', '.join(map(connection.ops.quote_name, COLUMNS))}) "
-    f"VALUES ({', '.join(['%s'] * len(COLUMNS))})"
-)
 
 
 @contextmanager
@@ -66,9 +63,8 @@ def insert_tasks(game: Game, tasks: Sequence[NewTask]) -> set[str]:
         known = stored_names(game, list(rows))
         new = [task for task in tasks if task.name not in known]
         revision = game.revise()
-        with connection.cursor() as cursor:
-            numbered = enumerate(new, game.last_seq + 1)
-            cursor.executemany(INSERT, [(seq, revision, *rows[t.name]) for seq, t in numbered])
+        numbered = enumerate(new, game.last_seq + 1)
+        insert_rows(Task, COLUMNS, [(seq, revision, *rows[t.name]) for seq, t in numbered])
         _list_files(game, new)
         game.last_seq += len(new)
         game.columns = list(dict.fromkeys([*game.columns, *(c for t in new for c in t.data)]))
@@ -89,13 +85,14 @@ def _list_files(game: Game, tasks: Sequence[NewTask]) -> None:
     )
 
 
-def stored_names(game: Game, names: Sequence[str]) -> set[str]:
-    """Those that the game has. The ORM takes longer to build this query than it takes to run."""
-    marks = ", ".join(["%s"] * len(names)) or "NULL"
-    with connection.cursor() as cursor:
-        query = f"SELECT name FROM {Task._meta.db_table} WHERE game_id = %s AND name IN ({marks})"
-        cursor.execute(query, [game.pk, *names])
-        return {name for (name,) in cursor.fetchall()}
+def stored_names(game: Game, names: Iterable[str]) -> set[str]:
+    """Those that the game has."""
+    return {name for some in batches(names) for (name,) in _names_among(game.pk, some)}
+
+
+@Query
+def _names_among(game_id: int, names: list[str]) -> QuerySet[Task, tuple[str]]:
+    return Task.objects.filter(game=game_id, name__in=names).values_list("name")
 
 
 def _own_values(task: NewTask) -> tuple[str, ...]:

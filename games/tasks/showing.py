@@ -1,6 +1,6 @@
 """What players may see of a task. Pages get this, and never the task's other columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from games.catalog.models import Game
-from games.db.sql import fetch
+from games.db.compiled import Query
 from games.inference.questions.base import Question
 from games.inference.state import NONE, Status
 from games.tasks.items import ITEM_KINDS
@@ -16,59 +16,48 @@ from games.tasks.models import Task, TaskFile
 from games.tasks.places import without_hidden_place
 
 VISIBLE = Game.objects.exclude(state=Game.State.DRAFT)
-FILE_IN_USE = f"""
-    SELECT 1 FROM tasks_taskfile file JOIN tasks_task task ON task.id = file.task_id
-    WHERE file.name = %s AND task.status != '{Status.WITHDRAWN}' LIMIT 1
-"""
-
-
-def shown(
-    game: Game,
-    text: str,
-    image: str,
-    items: Mapping[str, Any],
-    data: Mapping[str, str],
-    status: str,
-) -> dict[str, Any]:
-    """The context of play/item.html. It holds nothing of a withdrawn task."""
-    if status == Status.WITHDRAWN:
-        return contents(game, "", "", {}, {}) | {"withdrawn": True}
-    return contents(game, text, image, items, data) | {"withdrawn": False}
-
-
-def contents(
-    game: Game, text: str, image: str, items: Mapping[str, Any], data: Mapping[str, str]
-) -> dict[str, Any]:
-    """What a task shows while it is in the game. Its staff see this of a withdrawn one too."""
-    items = without_hidden_place(game, text, image, items)
-    columns = (column for column in game.shown_columns if not game.hides(column))
-    return {
-        "text": text,
-        "image": image,
-        "parts": [(k.template, items[name]) for name, k in ITEM_KINDS.items() if name in items],
-        "kinds": [name for name in ITEM_KINDS if name in items],
-        "facts": [(column, data[column]) for column in columns if data.get(column)],
-    }
+SHOWN_FIELDS = ["text", "image", "items", "data", "candidates", "status"]  # All that this reads.
 
 
 def shown_task(game: Game, task: Task) -> dict[str, Any]:
-    item = shown(game, task.text, task.image.name or "", task.items, task.data, task.status)
-    return item | {"claim": claim_of(game, task.candidates, task.status)}
+    """The context of play/item.html. It holds nothing of a withdrawn task."""
+    withdrawn = task.status == Status.WITHDRAWN
+    task = Task() if withdrawn else task
+    return contents(game, task) | {"withdrawn": withdrawn, "claim": claim_of(game, task.candidates)}
+
+
+def contents(game: Game, task: Task) -> dict[str, Any]:
+    """What a task shows while it is in the game. Its staff see this of a withdrawn one too."""
+    image = task.image.name or ""
+    items = without_hidden_place(game, task.text, image, task.items)
+    columns = (column for column in game.shown_columns if not game.hides(column))
+    return {
+        "text": task.text,
+        "image": image,
+        "parts": [(k.template, items[name]) for name, k in ITEM_KINDS.items() if name in items],
+        "kinds": [name for name in ITEM_KINDS if name in items],
+        "facts": [(column, task.data[column]) for column in columns if task.data.get(column)],
+    }
 
 
 def is_withdrawn_file(name: str) -> bool:
     """Whether a stored file belongs to withdrawn tasks and to nothing else."""
-    if fetch(FILE_IN_USE, name):  # nearly every request ends here
+    if uses_of_file(name):  # Nearly every request ends here.
         return False
     return (
         TaskFile.objects.filter(name=name).exists() and not Game.objects.filter(cover=name).exists()
     )
 
 
-def claim_of(game: Game, candidates: Sequence[str], status: str) -> str:
+@Query
+def uses_of_file(name: str) -> QuerySet[TaskFile, tuple[int]]:
+    files = TaskFile.objects.filter(name=name).exclude(task__status=Status.WITHDRAWN.value)
+    return files.values_list("pk")[:1]
+
+
+def claim_of(game: Game, candidates: Sequence[str]) -> str:
     """A lone candidate, which players judge with Yes or No."""
-    is_shown = game.kind.per_task and status != Status.WITHDRAWN
-    return candidates[0] if is_shown and len(candidates) == 1 else ""
+    return candidates[0] if game.kind.per_task and len(candidates) == 1 else ""
 
 
 def in_words(kind: Question, answer: str, candidates: Sequence[str] = ()) -> str:

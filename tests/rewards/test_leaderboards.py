@@ -10,8 +10,8 @@ from games.jobs.models import Job
 from games.players.accounts import claim_guest
 from games.players.models import Participant
 from games.rewards import jobs as ranking
+from games.rewards.attendance import attendance
 from games.rewards.badges import BADGES, Badge, register
-from games.rewards.careers import attendance
 from games.rewards.jobs import refresh_leaderboard, refresh_stale_leaderboards
 from games.rewards.leaderboards import spans, standings
 from games.rewards.models import Rung, Standing

@@ -2,6 +2,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from django.core.management import CommandError
 
 from games.aggregation.decisions import decide
 from games.aggregation.jobs import recompute_game
@@ -10,14 +11,13 @@ from games.evaluation.crowd import Crowd, Person
 from games.inference.decisions import Verb
 from games.inference.state import Outcome
 from games.rewards.news import take_news
-from games.rewards.points import settle_points
+from games.rewards.points import pay_rounds
 from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
-from games.rounds.models import Card
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
 from tests.factories import GameFactory, PlayerFactory, make_game
-from tests.playing import cards_of, play_out, play_round, right, verify, wrong
+from tests.playing import answer, cards_of, play_out, play_round, right, verify, wrong
 
 pytestmark = pytest.mark.django_db
 
@@ -52,11 +52,32 @@ def test_a_broken_picture_takes_nothing_from_the_other_cards():
     assert sorted(card.points for card in cards_of(round)) == [0, 10, 10, 20]
 
 
+def test_verify_catches_a_mistake_in_the_formula_that_pays(monkeypatch, capsys):
+    monkeypatch.setattr("games.rewards.points.worth", lambda control, given_before: 10)
+    play_out(game := make_game())
+    with pytest.raises(CommandError):
+        verify(game)
+    assert "points is 10, and the record gives 20" in capsys.readouterr().out
+
+
+def test_a_card_is_marked_only_once_its_round_has_closed_and_its_task_is_solved():
+    game = make_game(tasks=1)
+    first = play_round(game, choose=wrong)
+    assert {(card.control, card.right) for card in cards_of(first)} == {
+        (True, False),
+        (False, None),
+    }
+    left_open = answer(deal_round(game, PlayerFactory()), cards=2)
+    play_out(game)
+    assert {card.right for card in cards_of(first)} == {False}
+    assert {card.right for card in cards_of(left_open)} == {None}
+
+
 def test_paying_again_changes_nothing():
     game = make_game()
     play_out(game)
     before = list(game.participants.order_by("pk").values())
-    settle_points(game, Card.objects.all())
+    pay_rounds(game, game.rounds.values_list("pk", flat=True))
     assert list(game.participants.order_by("pk").values()) == before
 
 

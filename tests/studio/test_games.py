@@ -241,7 +241,6 @@ def test_deleting_a_game_removes_its_rows_and_files_and_no_others(
     admin_client, monkeypatch, from_list
 ):
     monkeypatch.setattr("games.design.jobs.ROWS_AT_ONCE", 3)
-    monkeypatch.setattr("games.design.jobs.PAUSE", 0)
     game, other = games = make_game(), make_game()
     for each in games:
         each.tasks.update(image=store_image(Image.new("RGB", (8, 8))))

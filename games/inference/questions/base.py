@@ -43,6 +43,10 @@ class Question(ABC):
     def answer(self, given: Sequence[str], candidates: Sequence[str] = ()) -> str:
         """The answer that a form's `label` values make. Raises NotAnAnswer."""
 
+    def agrees(self, answer: str, label: str) -> bool:
+        """Whether an answer is right, for a task that has this label."""
+        return answer == label
+
     def given(self, answer: str) -> list[str]:
         """The form values that make an answer."""
         return [answer.removeprefix(NONE)]

@@ -10,7 +10,7 @@ from operator import mul
 from random import Random
 
 from games.inference.dealing import Hand, Pools
-from games.inference.grading import is_gradable
+from games.inference.grading import is_gradable, is_missed
 from games.inference.rules.base import Rule
 from games.inference.rules.calibration import calibrated, record_trial
 from games.inference.rules.routing import best_first, controls_wanted
@@ -76,7 +76,7 @@ class AdaptiveRule(Rule):
         # How much likelier each answer is from a careful round than from a random one.
         cards = answers + [card for card in controls if card.label]
         fits = [self.fit(model, model.likelihoods(own, card.label), card) for card in cards]
-        unanswered = errors - sum(card.label != card.task.label for card in cards[len(answers) :])
+        unanswered = errors - sum(is_missed(self.question, c) for c in controls if c.label)
         care = odds(1 - lapses) * prod(fits) * miss**unanswered
 
         # An answer is weighed by the rest of its round, or disagreeing would discredit itself.
@@ -151,7 +151,8 @@ class AdaptiveRule(Rule):
             given = len({given for _, given, _ in task.ballots})
             # Later trials on one control tell less that is new.
             weight = len(task.ballots) / max(len(task.ballots), 1 + sum(task.votes.values()))
-            record_trial(known.crowd, given, task.scores[label], label == task.label, weight)
+            right = self.question.agrees(label, task.label)
+            record_trial(known.crowd, given, task.scores[label], right, weight)
             task.ballots, task.scores = [], {}
 
     def needs(self, task: TaskState) -> int:

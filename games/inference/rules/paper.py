@@ -80,7 +80,7 @@ class PaperRule(Rule):
         return Hand(tasks, controls, due, rechecks)
 
     def measure_without_controls(self, round: PlayedRound, player: PlayerState) -> float:
-        spot_check(round.cards, player, agreed_score=AGREED_ANSWERS * self.delta)
+        spot_check(self.question, round.cards, player, agreed_score=AGREED_ANSWERS * self.delta)
         return lacking_control_error(player)
 
     def score(

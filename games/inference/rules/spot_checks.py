@@ -5,7 +5,8 @@ lost on it. Two kinds of spot check keep that estimate fresh: old controls that 
 and open tasks on which earlier players agree. docs/inference.md gives the reasons.
 """
 
-from games.inference.grading import RECENT_CONTROLS, has_known_label, remember
+from games.inference.grading import RECENT_CONTROLS, has_known_label, is_missed, remember
+from games.inference.questions.base import Question
 from games.inference.state import Outcome, PlayedCard, PlayerState
 
 FIRST_ERROR_RATE = 0.05  # Of a player who has not been graded yet.
@@ -27,10 +28,12 @@ def lacking_control_error(player: PlayerState) -> float:
     return player.error_rate if player.graded else FIRST_ERROR_RATE
 
 
-def spot_check(cards: list[PlayedCard], player: PlayerState, agreed_score: float) -> None:
+def spot_check(
+    question: Question, cards: list[PlayedCard], player: PlayerState, agreed_score: float
+) -> None:
     """Learn about the player from a round's rechecks, and from its tasks that others agree on."""
     misses = [
-        card.label != card.task.label
+        is_missed(question, card)
         for card in cards
         if card.recheck and has_known_label(card) and card.outcome != Outcome.UNANSWERED
     ]
@@ -41,7 +44,9 @@ def spot_check(cards: list[PlayedCard], player: PlayerState, agreed_score: float
         if card.label and not card.control
         if len(card.task.votes) == 1 and card.task.top >= agreed_score
     }
-    misses += [given != agreed for agreed, given in given_by_agreed_label.items()]
+    misses += [
+        not question.agrees(given, agreed) for agreed, given in given_by_agreed_label.items()
+    ]
     for missed in misses:
         watch_for_guessing(player, missed)
     remember(player, graded=len(misses), wrong=sum(misses))

@@ -4,7 +4,7 @@ from django import template
 
 from games.catalog.models import Game
 from games.players.models import Participant
-from games.rewards.careers import attendance
+from games.rewards.attendance import attendance
 from games.rewards.leaderboards import standings
 from games.rewards.news import take_news
 from games.rounds.dealing import find_participant

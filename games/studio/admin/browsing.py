@@ -96,7 +96,7 @@ def answer_text(game: Game, card: Card) -> str:
     text = game.kind.name(card.label) if card.outcome == Outcome.ANSWERED else f"({card.outcome})"
     if card.recheck:
         return f"{text} (a recheck)"
-    return text if card.counts else f"{text} (a repeat, not counted)"
+    return f"{text} (a repeat, not counted)" if card.duplicate else text
 
 
 def decimals(value: float | None) -> str | None:

@@ -20,4 +20,4 @@ def shown(context: template.Context, task: Task) -> dict[str, Any]:
     """A task for its staff, withdrawn or not. The page may then load the tiles of its game."""
     if task.items and (request := context.get("request")):
         request.mapped_game = task.game_id
-    return contents(task.game, task.text, task.image.name or "", task.items, task.data)
+    return contents(task.game, task)

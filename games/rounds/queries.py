@@ -1,0 +1,90 @@
+"""The SQL of play: the pages that a deal reads, and the updates that only one request may make."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from games.db.sql import execute_both, fetch
+from games.inference.dealing import Place
+from games.rounds.models import Round
+
+# A scalar subquery, because PostgreSQL may answer EXISTS by reading all of the player's cards.
+MEETINGS = "(SELECT MAX(repeat) + 1 FROM rounds_card WHERE task_id = task.id AND player_id = %s)"
+# Lessons show their label, so they are never dealt.
+IN_POOL = "FROM tasks_task task WHERE game_id = %s AND lesson = '' AND pool = %s AND seq >= %s"
+COLUMNS = f'id, seq, needs, "out", top, {MEETINGS}'
+PAGE = f"SELECT {COLUMNS} {IN_POOL} ORDER BY seq LIMIT %s"
+FREE_PAGE = f"""
+    SELECT {COLUMNS} {IN_POOL} AND "out" < CASE needs WHEN 0 THEN %s ELSE needs END
+    ORDER BY seq LIMIT %s
+"""
+FIRST_UNSEEN = f"SELECT id {IN_POOL} AND {MEETINGS} IS NULL ORDER BY seq LIMIT 1"
+LAST_SEQS = """
+    WITH pools (name) AS (VALUES {}) SELECT name, (
+        SELECT seq FROM tasks_task WHERE game_id = %s AND lesson = '' AND pool = pools.name
+        ORDER BY seq DESC LIMIT 1
+    ) FROM pools
+"""
+
+# It takes the round's row, so a twin request or a close goes before or after, never both.
+TURN_CARD = """
+    UPDATE rounds_round SET position = position + 1, active_at = %s, ends_at = %s
+    WHERE id = %s AND position = %s AND closed_at IS NULL
+"""
+STORE_ANSWER = """
+    UPDATE rounds_card SET outcome = %s, label = %s, seconds = %s, answered_at = %s
+    WHERE round_id = %s AND position = %s
+"""
+CLOSE = """
+    UPDATE rounds_round SET number = %s, closed_at = %s, controls_unreached = %s, reveal_due = %s
+    WHERE id = %s AND player_id = %s AND position = %s AND closed_at IS NULL RETURNING holds_tasks
+"""
+
+
+def pool_page(
+    game_id: int, player_id: int, pool: str, start: int, size: int, agreeing: int | None = None
+) -> list[tuple[Place, int | None]]:
+    """Each task from seq `start` on, with how often the player has met it.
+
+    Given `agreeing`, tasks that are out with as many players as they need are left out.
+    """
+    if agreeing:
+        rows = fetch(FREE_PAGE, player_id, game_id, pool, start, agreeing, size)
+    else:
+        rows = fetch(PAGE, player_id, game_id, pool, start, size)
+    return [(Place(pk, seq, needs, out, top), met) for pk, seq, needs, out, top, met in rows]
+
+
+def has_unseen(game_id: int, player_id: int, pool: str, start: int) -> bool:
+    return bool(fetch(FIRST_UNSEEN, game_id, pool, start, player_id))
+
+
+def last_seqs(game_id: int, pools: Sequence[str]) -> dict[str, int]:
+    rows = fetch(LAST_SEQS.format(", ".join(["(%s)"] * len(pools))), *pools, game_id)
+    return {pool: seq for pool, seq in rows if seq is not None}
+
+
+def answer_if_unchanged(
+    round: Round,
+    outcome: str,
+    label: str,
+    seconds: float | None,
+    now: datetime,
+    ends_at: datetime | None,
+) -> bool:
+    """False if the round was answered or closed since it was read."""
+    return execute_both(
+        (TURN_CARD, now, ends_at, round.pk, round.position),
+        (STORE_ANSWER, str(outcome), label, seconds, now, round.pk, round.position),
+    )
+
+
+def close_if_unchanged(round: Round) -> bool:
+    """Store the round's closing, unless it was answered, closed or moved since it was read.
+
+    It also reads `holds_tasks` again, since a sweep may have released them.
+    """
+    closing = round.number, round.closed_at, round.controls_unreached, round.reveal_due
+    for (holds_tasks,) in fetch(CLOSE, *closing, round.pk, round.player_id, round.position):
+        round.holds_tasks = bool(holds_tasks)
+        return True
+    return False
