@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -14,11 +15,12 @@ from rest_framework.response import Response
 from games.api.endpoints import PageQuery, Strict, TeamEndpoint, page, page_of, valid
 from games.catalog.models import MAX_LABELS, Game, Membership, locked_game
 from games.catalog.roles import Ability, games_for
-from games.design.readiness import Unplayable, keep_playable
 from games.design.settings_file import (
     FIELDS,
+    KEYS,
     PRESETS,
     Settings,
+    by_key,
     load_settings,
     read_toml,
     settings_from,
@@ -72,8 +74,7 @@ class Statistics(serializers.Serializer):
 
 
 def settings_of(values: dict[str, Any], preset: str = "") -> Settings:
-    keys = {field.name: key for key, field in FIELDS.items()}
-    table = {keys.get(name, name): "" if value is None else value for name, value in values.items()}
+    table = {KEYS.get(name, name): "" if value is None else value for name, value in values.items()}
     base = read_toml(preset) if preset else {}
     if "agreeing" in base and table.keys() & {"delta", "threshold"}:
         del base["agreeing"]
@@ -82,15 +83,11 @@ def settings_of(values: dict[str, Any], preset: str = "") -> Settings:
 
 @contextmanager
 def naming_fields() -> Iterator[None]:
-    """Each problem of some settings starts with its keys, as in `delta, threshold: ...`."""
+    """The API names a setting by its key in a settings file."""
     try:
         yield
     except ValidationError as error:
-        fields: dict[str, list[str]] = {}
-        for keys, _, problem in (message.partition(": ") for message in error.messages):
-            for key in ["labels"] if keys.startswith("label ") else keys.split(", "):
-                fields.setdefault(key, []).append(problem)
-        raise exceptions.ValidationError(fields) from None
+        raise exceptions.ValidationError(by_key(error)) from None
 
 
 @extend_schema(tags=["games"])
@@ -143,18 +140,15 @@ class SettingsView(TeamEndpoint):
         Either all of it is saved or none. What would alter past results is refused.
         """
         game, values = self.game(Ability.DESIGN), valid(GameSettings, request.data, partial=True)
-        state = values.pop("state", None)
-        with naming_fields(), locked_game(game.pk):
-            changed = load_settings(game, settings_of(values))
+        with naming_fields(), locked_game(game.pk) as game:
+            old_state, state = game.state, values.pop("state", game.state)
+            settings = settings_of(values)
+            changed = load_settings(
+                game, replace(settings, values=settings.values | {"state": state})
+            )
             game.refresh_from_db()
-            if state not in (None, game.state):
-                game.state = state
-                game.save(update_fields=["state"])
+            if state != old_state:
                 changed.append("state")
-                try:
-                    keep_playable(game)
-                except Unplayable as refusal:
-                    raise exceptions.ValidationError({"state": [str(refusal)]}) from None
             if changed:
                 self.log(game, f"changed {', '.join(changed)}.")
         return Response(GameSettings(game).data)

@@ -1,5 +1,8 @@
 """A game's labels."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,18 +12,21 @@ from rest_framework.response import Response
 
 from games.api.endpoints import Strict, TeamEndpoint, valid
 from games.api.errors import Conflict
-from games.catalog.models import MAX_LABELS, Game, Label, locked_game
+from games.catalog.models import Game, Label, locked_game
 from games.catalog.roles import Ability
-from games.design.labels import (
+from games.design.changes import (
     RESCORED,
+    NeedsAgreement,
+    Refused,
+    Rescoring,
+    changing,
+)
+from games.design.labels import (
     name_problems,
-    needs_confirming,
     next_position,
     search_for,
     why_kept,
-    why_not_added,
 )
-from games.design.readiness import Unplayable, keep_playable
 
 
 class GameLabel(Strict, serializers.ModelSerializer):
@@ -40,9 +46,15 @@ class Confirmation(serializers.Serializer):
     )
 
 
-def confirm(game: Game, request: Request) -> None:
-    if not valid(Confirmation, request.query_params)["rescore"] and needs_confirming(game.pk):
-        raise Conflict(f"{RESCORED} To go on, add ?rescore=true.", "rescore")
+@contextmanager
+def changing_labels(game: Game, request: Request) -> Iterator[Game]:
+    agreed = valid(Confirmation, request.query_params)["rescore"]
+    try:
+        with changing(game.pk, Rescoring(agreed, "To go on, add ?rescore=true.")) as game:
+            yield game
+    except Refused as refusal:
+        code = "rescore" if isinstance(refusal, NeedsAgreement) else "conflict"
+        raise Conflict(str(refusal), code) from None
 
 
 def save(label: Label) -> None:
@@ -65,12 +77,7 @@ class LabelsView(TeamEndpoint):
     def post(self, request: Request, slug: str) -> Response:
         """Add a label."""
         game, values = self.game(Ability.DESIGN), valid(GameLabel, request.data)
-        with locked_game(game.pk) as game:
-            if reasons := why_not_added(game.pk):
-                raise Conflict(" ".join(reasons))
-            if game.labels.count() >= MAX_LABELS:
-                raise Conflict(f"A game has up to {MAX_LABELS} labels.")
-            confirm(game, request)
+        with changing_labels(game, request) as game:
             save(label := Label(game=game, **{"position": next_position(game)} | values))
             self.log(game, f"added the label “{label}”.")
         return Response(GameLabel(label).data, 201)
@@ -94,15 +101,10 @@ class LabelView(TeamEndpoint):
         """Delete a label that nothing uses."""
         game = self.game(Ability.DESIGN)
         search = search_for(get_object_or_404(game.labels, pk=key))
-        with locked_game(game.pk) as game:
+        with changing_labels(game, request) as game:
             label = get_object_or_404(game.labels, pk=key)
             if reasons := why_kept(label.pk, search):
                 raise Conflict(" ".join(reasons))
-            confirm(game, request)
             label.delete()
-            try:
-                keep_playable(game)
-            except Unplayable as refusal:
-                raise Conflict(str(refusal)) from None
             self.log(game, f"deleted the label “{label}”.")
         return Response(status=204)

@@ -309,11 +309,6 @@ class Game(models.Model):
         return {"rule_name", *_settings_of(self.rule_name)} - DEALING_SETTINGS
 
     @property
-    def labels_rescore(self) -> bool:
-        """Whether adding or deleting a label has past answers scored again."""
-        return bool(self.rule.learns and self.rounds_closed)
-
-    @property
     def label_names(self) -> dict[str, str]:
         """Each label's name by its key, in the designer's order."""
         return _label_names(self.pk, self.changed_at)

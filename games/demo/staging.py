@@ -13,7 +13,7 @@ from rich.progress import Progress
 from games.catalog.models import Game, Label
 from games.demo.crowd import SIMULATED, Crowd, Subject
 from games.demo.galaxies import KINDS, draw
-from games.design.readiness import open_game
+from games.design.changes import open_game
 from games.evaluation.crowd import Person
 from games.inference.state import Status
 from games.rewards.jobs import refresh_leaderboard

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.db.models import Count, QuerySet
 
 from games.catalog.models import Game, locked_game
-from games.design.readiness import keep_playable, obstacles
+from games.design.changes import changing
 from games.inference.state import OPEN_POOL, expert_pool, promoted_pool
 from games.tasks.adding import recast_tasks, recastable
 from games.tasks.models import Task
@@ -38,14 +38,9 @@ def unlabelled(game: Game) -> QuerySet[Task]:
 
 
 def set_truth(game: Game, task: Task, key: str) -> bool:
-    """False if a round has taken the task. Raises Unplayable if an open game could not go on."""
-    with locked_game(game.pk) as game:
-        was_ready = not obstacles(game)
-        changed = recast_tasks(game, {task.name: key})
-        if was_ready:
-            game.refresh_from_db()
-            keep_playable(game)
-    return bool(changed)
+    """Make the task a control, or with no key open again. False if a round has taken it."""
+    with changing(game.pk) as game:
+        return bool(recast_tasks(game, {task.name: key}))
 
 
 def move_before(game: Game, task_id: int, other_id: int) -> bool:
@@ -67,12 +62,6 @@ def move_before(game: Game, task_id: int, other_id: int) -> bool:
 
 def set_lesson(game_id: int, tasks: QuerySet[Task], lesson: str, **more: str) -> int:
     """Change those of the game's `tasks` that are expert controls, and count them."""
-    with locked_game(game_id) as game:
-        experts = tasks.filter(game=game).exclude(truth="")
-        # Play can use up controls. That must not keep a designer from fixing a typo.
-        takes_controls = lesson and experts.filter(lesson="").exists()
-        changed = experts.update(lesson=lesson, **more)
-        if takes_controls:
-            keep_playable(game)
+    with changing(game_id) as game:
         game.touch()
-    return changed
+        return tasks.filter(game=game).exclude(truth="").update(lesson=lesson, **more)

@@ -1,4 +1,4 @@
-"""Which changes to a game's labels leave its past answers their meaning."""
+"""Which names a game's labels may have, and which labels may be deleted."""
 
 from functools import partial
 from typing import NamedTuple
@@ -7,14 +7,9 @@ from django.db.models import Max, QuerySet
 
 from games.catalog.models import Game, Label, locked_game
 from games.db.transactions import snapshot
+from games.design.changes import LABELS_FIXED, has_fixed_labels
 from games.rounds.models import Card
 from games.tables.names import fold
-
-FIXED = "play has begun, and each answer says yes or no to every label"
-RESCORED = (
-    "Under this rule, adding or deleting a label has every answer scored again. "
-    "Solved tasks can reopen or change their label, and players' points follow."
-)
 
 
 class Search(NamedTuple):
@@ -41,17 +36,6 @@ def twins(names: list[str]) -> list[str]:
 def name_problems(game: Game, names: list[str]) -> list[str]:
     """Why these cannot be the names of all the game's labels."""
     return twins(names) + game.kind.label_problems(names)
-
-
-def needs_confirming(game_id: int) -> bool:
-    """Whether a label may be added or deleted only by someone who was told `RESCORED`."""
-    with locked_game(game_id) as game:
-        return game.labels_rescore
-
-
-def is_fixed(game_id: int) -> bool:
-    with locked_game(game_id) as game:
-        return not game.kind.labels_may_change and game.rounds.exists()
 
 
 def uses(game: Game, label: Label, rows: QuerySet, field: str = "label") -> bool:
@@ -83,8 +67,8 @@ def why_kept(label_id: int | None, search: Search | None = None) -> list[str]:
             later = game.rounds.filter(number__gt=search.game.rounds_closed)
             cards = Card.objects.filter(round__in=later)
 
-        if is_fixed(game.pk):
-            reason = FIXED
+        if has_fixed_labels(game):
+            reason = LABELS_FIXED
         elif (search and search.in_tasks) or used(tasks, "truth") or used(tasks):
             reason = "some tasks have that label"
         elif used(game.decisions.all()):
@@ -98,10 +82,6 @@ def why_kept(label_id: int | None, search: Search | None = None) -> list[str]:
         else:
             return []
     return [f"“{label}” cannot be deleted, because {reason}. You can rename it."]
-
-
-def why_not_added(game_id: int) -> list[str]:
-    return [f"No label can be added, because {FIXED}."] if is_fixed(game_id) else []
 
 
 def next_position(game: Game) -> int:

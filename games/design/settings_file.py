@@ -1,16 +1,17 @@
 """A game's settings and labels as one TOML file. A preset is such a file."""
 
 import tomllib
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from django.core.exceptions import ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 
-from games.catalog.models import MAX_LABELS, Game, Label, locked_game
-from games.design.readiness import Unplayable, check_answerable, keep_playable
+from games.catalog.models import MAX_LABELS, Game, Label
+from games.design.changes import changing
 from games.inference.rules.paper import PaperRule, steps_for
 from games.tables.names import fold
 
@@ -28,6 +29,7 @@ FIELDS = {
     and field.name not in ("id", "slug", "state")
     and not isinstance(field, models.FileField)
 }
+KEYS = {field.name: key for key, field in FIELDS.items()}
 LABEL_FIELDS = {f.name: f for f in Label._meta.fields if f.name in ("name", "description")}
 AGREEING: models.Field = models.IntegerField(name="agreeing")
 # Django would take `name = 3` and `round_size = 2.5`, and change them.
@@ -49,48 +51,17 @@ class Settings:
         return [label["name"] for label in self.label_values]
 
     def apply(self, game: Game) -> None:
-        """Set the fields, unsaved. Raises ValidationError if they do not suit the game."""
-        changed = {name for name, value in self.values.items() if getattr(game, name) != value}
-        if game.pk and (reasons := self.conflicts(game, changed)):
-            raise ValidationError(reasons)
+        """Set the fields, unsaved. Raises ValidationError if they do not work together."""
+        wanted = set(map(fold, self.labels))
+        held = game.label_names.values() if game.pk and wanted else ()
+        if lost := [name for name in held if fold(name) not in wanted]:
+            advice = "Add them to the file, or first rename or delete them in the game's settings."
+            raise ValidationError({"labels": f"The game would lose {', '.join(lost)}. {advice}"})
         for name, value in self.values.items():
             setattr(game, name, value)
-        try:
-            game.clean()
-            check_answerable(game, changed)
-            if problems := game.kind.label_problems(self.labels or game.label_names.values()):
-                raise ValidationError({"labels": problems})
-        except ValidationError as error:
-            raise keyed(error) from None
-
-    def conflicts(self, game: Game, changed: set[str]) -> list[str]:
-        """Why the settings would spoil what a saved game holds."""
-        reasons = []
-        if "kind_name" in changed and game.tasks.exists():
-            reasons.append(
-                f"kind: It stays “{game.kind_name}”, as the game's tasks were imported for that."
-            )
-        if game.rounds_closed and (fixed := changed & game.scoring_settings):
-            keys = ", ".join(key for key, field in FIELDS.items() if field.name in fixed)
-            reasons.append(
-                f"{keys}: Answers were scored under the present rule. Use “Change the rule” in "
-                "the game's settings, which first shows how many labels would change."
-            )
-        held, wanted = game.label_names.values(), set(map(fold, self.labels))
-        if wanted and (lost := [name for name in held if fold(name) not in wanted]):
-            reasons.append(
-                f"labels: The game would lose {', '.join(lost)}. "
-                "Add them to the file, or first rename or delete them in the game's settings."
-            )
-        added = wanted - set(map(fold, held))
-        if added and not game.kind.labels_may_change and game.rounds.exists():
-            reasons.append("labels: None can be added, as earlier players were not offered it.")
-        if added and game.labels_rescore:
-            reasons.append(
-                "labels: Under this rule a new label has every answer scored again, which can "
-                "change results. To do that, add it in the game's settings."
-            )
-        return reasons
+        game.clean()
+        if problems := game.kind.label_problems(self.labels or game.label_names.values()):
+            raise ValidationError({"labels": problems})
 
     def save_labels(self, game: Game) -> None:
         """Add or update the labels of a saved game. None is deleted."""
@@ -112,9 +83,9 @@ def settings_from(table: dict[str, Any]) -> Settings:
     values = cleaned(table, FIELDS | {"agreeing": AGREEING})
     if (agreeing := values.pop("agreeing", None)) is not None:
         if not 1 <= agreeing <= 1000:
-            raise ValidationError("agreeing: Use 1 to 1000.")
+            raise ValidationError({"agreeing": "Use 1 to 1000."})
         if values.keys() & {"delta", "threshold"}:
-            raise ValidationError("agreeing: It sets delta and threshold. Give it or them.")
+            raise ValidationError({"agreeing": "It sets delta and threshold. Give it or them."})
         values |= steps_for(agreeing)
     return Settings(values, cleaned_labels(labels))
 
@@ -146,7 +117,7 @@ def cleaned(table: dict[str, Any], fields: dict[str, models.Field]) -> dict[str,
         except ValidationError as error:
             problems[key] = error
     if problems:
-        raise keyed(ValidationError(problems))
+        raise ValidationError(problems)
     return values
 
 
@@ -164,27 +135,38 @@ def cleaned_value(value: Any, field: models.Field) -> Any:
 
 def cleaned_labels(labels: Any) -> list[dict[str, str]]:
     if not isinstance(labels, list) or len(labels) > MAX_LABELS:
-        raise ValidationError(f"labels: Give a list of up to {MAX_LABELS}.")
+        raise ValidationError({"labels": f"Give a list of up to {MAX_LABELS}."})
     found: dict[str, dict[str, str]] = {}
     for number, label in enumerate(labels, 1):
         table = label if isinstance(label, dict) else {"name": label}
         try:
             values = cleaned({"name": ""} | table, LABEL_FIELDS)
         except ValidationError as error:
-            raise ValidationError([f"label {number}, {text}" for text in error.messages]) from None
+            problems = [f"In label {number}, {text}" for text in in_sentences(error)]
+            raise ValidationError({"labels": problems}) from None
         name = values["name"] = values["name"].strip()
         if not name or found.setdefault(fold(name), values) is not values:
-            raise ValidationError(f"label {number}: “{name}” is empty, or is there twice.")
+            raise ValidationError(
+                {"labels": f"Label {number}, “{name}”, is empty or is there twice."}
+            )
     return list(found.values())
 
 
-def keyed(error: ValidationError) -> ValidationError:
-    """The same problems, each starting with its key in the file."""
-    if not hasattr(error, "error_dict"):
-        return error
-    keys = {field.name: key for key, field in FIELDS.items()}
-    problems = error.message_dict.items()
-    return ValidationError([f"{keys.get(k, k)}: {' '.join(texts)}" for k, texts in problems])
+def by_key(error: ValidationError) -> dict[str, list[str]]:
+    """The problems of some settings, by their keys in a file and in the API."""
+    problems = ValidationError(error.update_error_dict({})).message_dict
+    return {KEYS.get(name, name): messages for name, messages in problems.items()}
+
+
+def in_sentences(error: ValidationError) -> list[str]:
+    """Each problem once, after the keys that have it, as in `delta, threshold: ...`."""
+    keys_with = defaultdict(list)
+    for key, messages in by_key(error).items():
+        keys_with[" ".join(messages)].append(key)
+    return [
+        problem if keys == [NON_FIELD_ERRORS] else f"{', '.join(keys)}: {problem}"
+        for problem, keys in keys_with.items()
+    ]
 
 
 def dump_settings(game: Game) -> str:
@@ -204,17 +186,10 @@ def dump_settings(game: Game) -> str:
 
 def load_settings(game: Game, settings: Settings) -> list[str]:
     """Returns the keys that changed. Raises ValidationError, and then nothing has."""
-    with locked_game(game.pk) as game:
+    with changing(game.pk) as game:
         before = tomllib.loads(dump_settings(game))
         settings.apply(game)
         game.save()
         settings.save_labels(game)
         after = tomllib.loads(dump_settings(game))
-        changed = [key for key, value in after.items() if before.get(key) != value]
-        # Play can use up controls. That must not keep a designer from fixing a typo.
-        if "controls_per_round" in changed:
-            try:
-                keep_playable(game)
-            except Unplayable as refusal:
-                raise ValidationError(f"controls_per_round: {refusal}") from None
-    return changed
+    return [key for key, value in after.items() if before.get(key) != value]

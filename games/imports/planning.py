@@ -16,6 +16,7 @@ from django.template.defaultfilters import pluralize
 
 from games.catalog.models import MAX_LABELS, Game, Label
 from games.db.rows import batches
+from games.design.changes import Refused, check_more_labels
 from games.files.downloads import is_address
 from games.imports.sources import Item, Source, SourceError
 from games.inference.questions.base import NotAnAnswer, Question
@@ -157,21 +158,13 @@ def _choose_labels(game: Game, source: Source, given: Sequence[str]) -> dict[str
         labels.setdefault(fold(name), " ".join(name.split()))
     if problems := kind.label_problems(given):
         raise SourceError(" ".join(problems))
-    if len(labels) > had and game.labels_rescore:
-        raise SourceError(
-            f"Under this game's rule a new label has every answer scored again, which can change "
-            f"results. First add {', '.join([*labels.values()][had:])} in the game's settings."
-        )
-    if len(labels) > had and not kind.labels_may_change and game.pk and is_played(game):
-        raise SourceError(
-            f"The game has been played, so it cannot gain {', '.join([*labels.values()][had:])}: "
-            "past answers would count as a no to a label that players never saw."
-        )
-    if len(labels) > MAX_LABELS:
-        raise SourceError(
-            f"That makes {len(labels):,} labels, and a game can have {MAX_LABELS}. "
-            "Name the real ones with --labels."
-        )
+    if new := [*labels.values()][had:]:
+        try:
+            check_more_labels(game, len(labels))
+        except Refused as refusal:
+            if len(labels) > MAX_LABELS:
+                raise SourceError(f"{refusal} Name the real ones with --labels.") from None
+            raise SourceError(f"The game cannot gain {', '.join(new)}. {refusal}") from None
     return labels
 
 

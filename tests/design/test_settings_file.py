@@ -9,7 +9,14 @@ from django.core.management import CommandError, call_command
 from django.forms import model_to_dict
 from django.urls import reverse
 
-from games.design.settings_file import FIELDS, PRESETS, dump_settings, load_settings, read_settings
+from games.design.settings_file import (
+    FIELDS,
+    PRESETS,
+    dump_settings,
+    in_sentences,
+    load_settings,
+    read_settings,
+)
 from tests.factories import GameFactory, make_game
 from tests.kinds.crowd import make_kind, play
 from tests.playing import play_round, verify
@@ -94,15 +101,16 @@ def test_every_editable_setting_survives_the_file():
         (b"agreeing = 0", "agreeing: Use 1"),
         (b"agreeing = 3\ndelta = 0.5", "agreeing: It sets delta"),
         (b'labels = "cat"', "labels: Give a list"),
-        (b'labels = ["cat", " CAT"]', "label 2: .* twice"),
+        (b'labels = ["cat", " CAT"]', "Label 2, .* twice"),
         (b'labels = [{name = "cat", colour = 1}]', "label 1, colour: There is no such"),
         (b'kind = "open"\nrule = "adaptive"', "rule: .*Choose the paper rule"),
     ],
     ids=lambda value: repr(value[:30]),
 )
 def test_a_bad_file_is_refused_by_key_or_line(text, message):
-    with pytest.raises(ValidationError, match=message):
+    with pytest.raises(ValidationError) as refusal:
         load_settings(blank(), read_settings(text))
+    assert re.search(message, " ".join(in_sentences(refusal.value)))
 
 
 @pytest.mark.parametrize(
@@ -137,7 +145,7 @@ def test_a_played_game_takes_its_own_file_and_new_labels():
 
 def test_no_label_joins_a_played_game_of_several(client):
     play(client, game := make_kind("several"))
-    with pytest.raises(ValidationError, match="None can be added"):
+    with pytest.raises(ValidationError, match="No label can be added"):
         load_settings(game, read_settings(b'labels = ["cat", "dog", "fox", "owl"]'))
 
 

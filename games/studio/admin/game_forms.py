@@ -10,9 +10,8 @@ from django.db.models import Q
 from django.utils.text import slugify
 
 from games.catalog.models import FormerSlug, Game
-from games.design.labels import RESCORED
-from games.design.readiness import check_answerable
-from games.design.settings_file import MAX_BYTES, PRESETS, Settings, read_settings
+from games.design.changes import RESCORED
+from games.design.settings_file import MAX_BYTES, PRESETS, Settings, in_sentences, read_settings
 from games.inference.questions import QUESTIONS
 from games.studio.admin.covers import CoverForm
 from games.studio.admin.labels import LabelLines
@@ -90,7 +89,7 @@ class NewGameForm(KindForm, AgreeingForm):
             self.settings = read_settings(source)
             self.settings.apply(self.instance)
         except ValidationError as error:
-            self.add_error("start", error.messages)
+            self.add_error("start", ValidationError(in_sentences(error)))
         self.instance.name = self.cleaned_data["name"]
 
     def save(self, commit: bool = True) -> Any:
@@ -112,7 +111,6 @@ def free_slug(name: str) -> str:
 
 
 class GameForm(KindForm, CoverForm, RefusableForm):
-    refused_field = "state"
     shown_columns = forms.MultipleChoiceField(
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -142,13 +140,6 @@ class GameForm(KindForm, CoverForm, RefusableForm):
 
     def _save_m2m(self) -> None:
         self.cleaned_data["ended_slugs"].delete()
-
-    def _post_clean(self) -> None:
-        super()._post_clean()  # type: ignore[misc]
-        try:
-            check_answerable(self.instance, set(self.changed_data) - self.errors.keys())
-        except ValidationError as error:
-            self.add_error(None, error)
 
     class Meta:
         widgets = WIDGETS | {

@@ -9,10 +9,10 @@ from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.html import format_html, format_html_join
 
-from games.catalog.models import Game, Membership
+from games.catalog.models import Game, Membership, locked_game
 from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for
+from games.design.changes import Change, Rescoring, obstacles, open_game
 from games.design.jobs import request_deletion
-from games.design.readiness import Unplayable, keep_playable, obstacles, open_game
 from games.studio.admin.covers import CoverAdmin
 from games.studio.admin.game_forms import KIND_FIELDS, GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
@@ -103,6 +103,9 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         return super().change_view(request, object_id, *args, **options)
 
     def save_model(self, request: HttpRequest, obj: Game, form: Any, change: bool) -> None:
+        if change:
+            with locked_game(obj.pk) as stored:  # The page's transaction keeps the lock.
+                form.change = Change(stored)
         super().save_model(request, obj, form, change)
         if not change:
             obj.memberships.create(user=request.user, role=Membership.Role.OWNER)  # type: ignore[misc]
@@ -197,18 +200,11 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
-        game, changed = form.instance, set(form.changed_data)
+        game = form.instance
         game.refresh_from_db()
-        if "kind_name" in changed and has_tasks(game):  # imported during this very request
-            raise Unplayable("The game has tasks now, so its kind of question stays as it was.")
-        # Play can use up controls. That must not keep a designer from fixing a typo.
-        at_risk = changed & {"state", "controls_per_round"} or any(
-            formset.deleted_objects for formset in formsets
-        )
-        if at_risk:
-            keep_playable(game)
-        if game.rounds_closed and changed & {"agreeing", *RULE_FIELDS}:
-            raise Unplayable(PLAY_BEGAN)  # a round closed during this very request
+        if change:
+            advice = "To go on, tick “Score again” under Solving."
+            form.change.check(Rescoring(form.cleaned_data.get("rescore", False), advice))
         if game.rounds_closed and "rule_name" in request.POST:
             self.message_user(request, PLAY_BEGAN, messages.WARNING)
 

@@ -10,15 +10,12 @@ from django.http import QueryDict
 
 from games.catalog.models import MAX_LABELS, Game, Label
 from games.design.labels import (
-    RESCORED,
     Search,
     name_problems,
-    needs_confirming,
     next_position,
     search_for,
     twins,
     why_kept,
-    why_not_added,
 )
 from games.studio.stale_pages import MergingForm, conflict
 
@@ -100,12 +97,6 @@ class LabelFormSet(forms.BaseInlineFormSet):
                 problems += why_kept(form.instance.pk, self.searches.get(form.instance.pk))
             elif name := form.cleaned_data.get("name"):
                 names.append(name)
-        added = any(f.has_changed() and not f.cleaned_data.get("DELETE") for f in self.extra_forms)
-        if added:
-            problems += why_not_added(self.instance.pk)
-        changed = added or any(form.cleaned_data.get("DELETE") for form in self.initial_forms)
-        if changed and not self.data.get("rescore") and needs_confirming(self.instance.pk):
-            problems.append(f"{RESCORED} To go on, tick “Score again” under Solving.")
         if problems := problems + name_problems(self.instance, names):
             raise ValidationError(problems)
 

@@ -9,8 +9,8 @@ from django.http import HttpRequest
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability, games_for
+from games.design.changes import Refused
 from games.design.controls import set_lesson
-from games.design.readiness import Unplayable
 from games.studio.admin.refusing import RefusableForm, RefusingAdmin
 from games.tasks.models import Task
 
@@ -18,8 +18,6 @@ LESSON_FIELDS = ["lesson", "explanation"]
 
 
 class LessonForm(RefusableForm):
-    refused_field = "lesson"
-
     class Meta:
         widgets = {"explanation": forms.Textarea({"rows": 3})}
 
@@ -65,7 +63,7 @@ class LessonAdmin(RefusingAdmin):
         for game in Game.objects.filter(pk__in=tasks.exclude(truth="").values("game")):
             try:
                 changed = set_lesson(game.pk, tasks, lesson)
-            except Unplayable as refusal:
+            except Refused as refusal:
                 self.message_user(request, f"“{game}” is unchanged. {refusal}", messages.ERROR)
             else:
                 self.log_change(request, game, f"{count(changed)} {result}.")

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.design.changes import obstacles, open_game
 from games.design.controls import move_before, stock_of
-from games.design.readiness import obstacles, open_game
 from games.studio.estimating import estimate
 from games.studio.pages.preview import was_previewed
 from games.studio.pages.sharing import is_local, play_link

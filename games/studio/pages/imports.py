@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.design.readiness import obstacles
+from games.design.changes import obstacles
 from games.imports.jobs import advance, jobs_of, receive_upload
 from games.jobs.models import Job
 from games.studio.import_forms import ChoicesForm, UploadForm

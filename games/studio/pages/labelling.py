@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.design.changes import Refused
 from games.design.controls import set_truth, stock_of, unlabelled
-from games.design.readiness import Unplayable
 from games.studio.answering import posted_answer
 from games.studio.paging import game_page, log, render_page
 from games.tasks.models import Task
@@ -79,7 +79,7 @@ def act(
 def change(request: HttpRequest, game: Game, task: Task, key: str) -> bool:
     try:
         changed = set_truth(game, task, key)
-    except Unplayable as refusal:
+    except Refused as refusal:
         messages.error(request, str(refusal))
         return False
     if changed:

@@ -16,6 +16,7 @@ from games.design.settings_file import (
     MAX_BYTES,
     PRESETS,
     dump_settings,
+    in_sentences,
     load_settings,
     read_settings,
 )
@@ -33,7 +34,7 @@ class LoadForm(forms.Form):
         file, preset = self.cleaned_data.get("file"), self.cleaned_data.get("preset")
         if bool(file) == bool(preset):
             raise ValidationError("Choose either a file or a preset.")
-        return {"settings": read_settings(file.read(MAX_BYTES + 1) if file else str(preset))}
+        return {"source": file.read(MAX_BYTES + 1) if file else preset}
 
 
 @game_page("settings-file/", Ability.DESIGN, tab="Settings file", order=75)
@@ -41,13 +42,14 @@ def settings_file(request: HttpRequest, game: Game) -> HttpResponse:
     form = LoadForm(request.POST, request.FILES) if request.method == "POST" else LoadForm()
     if form.is_valid():
         try:
+            settings = read_settings(form.cleaned_data["source"])
             with locked_game(game.pk) as present:
                 elsewhere = changed_since(request.POST, settings_of(present))
-                changed = load_settings(game, form.cleaned_data["settings"])
+                changed = load_settings(game, settings)
                 if undone := ", ".join(key for key in changed if key in elsewhere):
                     raise conflict(f"settings that this would replace were changed: {undone}")
         except ValidationError as error:
-            form.add_error(None, error)
+            form.add_error(None, ValidationError(in_sentences(error)))
         else:
             message = f"Loaded settings. Changed: {', '.join(changed) or 'nothing'}."
             log(request.user, game, message)

@@ -6,7 +6,13 @@ from django.core.management import CommandError, CommandParser
 
 from games.catalog.commands import DatabaseCommand, find_game
 from games.catalog.models import Game
-from games.design.settings_file import PRESETS, dump_settings, load_settings, read_settings
+from games.design.settings_file import (
+    PRESETS,
+    dump_settings,
+    in_sentences,
+    load_settings,
+    read_settings,
+)
 
 
 class Command(DatabaseCommand):
@@ -35,5 +41,5 @@ class Command(DatabaseCommand):
         try:
             changed = load_settings(game, read_settings(source))
         except ValidationError as error:
-            raise CommandError("\n".join(["Nothing was changed.", *error.messages])) from None
+            raise CommandError("\n".join(["Nothing was changed.", *in_sentences(error)])) from None
         self.stdout.write(f"Loaded {source}. Changed: {', '.join(changed) or 'nothing'}.")

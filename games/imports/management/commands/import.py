@@ -17,8 +17,8 @@ from rich.console import Console
 
 from games.catalog.commands import DatabaseCommand
 from games.catalog.models import Game
-from games.design.readiness import check_ready, open_game
-from games.design.settings_file import PRESETS, Settings, keyed, read_settings
+from games.design.changes import check_settings, obstacles, open_game
+from games.design.settings_file import PRESETS, Settings, in_sentences, read_settings
 from games.imports.planning import Plan, Progress, labels_of, plan_import
 from games.imports.reading import read_source
 from games.imports.sources import Options, Source, SourceError, roles
@@ -106,15 +106,15 @@ class Command(DatabaseCommand):
             self.stdout.write(ALL_CONTROLS)
 
     def finish(self, game: Game, opening: bool) -> None:
-        try:
-            (open_game if opening else check_ready)(game)
-        except ValidationError as error:
+        if reasons := obstacles(game):
             advice = "" if game.tasks_total else f"\n{ALL_CONTROLS}"
-            message = f"The game cannot be played yet. {' '.join(error.messages)}{advice}"
+            message = f"The game cannot be played yet. {' '.join(reasons)}{advice}"
             if opening:
-                raise CommandError(f"The tasks are stored. {message}") from None
+                raise CommandError(f"The tasks are stored. {message}")
             self.stdout.write(message)
             return
+        if opening:
+            open_game(game)
         if game.state != Game.State.OPEN:
             self.stdout.write("To open the game, run this again with --open, or use the admin.")
         self.stdout.write(
@@ -163,8 +163,10 @@ def apply_options(game: Game, options: dict[str, Any]) -> Settings:
         settings = read_settings(options["preset"]) if options["preset"] else Settings({}, [])
         replace(settings, values=settings.values | values).apply(game)
         game.clean_fields()
+        if game.pk:
+            check_settings(Game.objects.get(pk=game.pk), game)
     except ValidationError as error:
-        raise CommandError(printable(" ".join(keyed(error).messages))) from None
+        raise CommandError(printable(" ".join(in_sentences(error)))) from None
     return settings
 
 
