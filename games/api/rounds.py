@@ -20,7 +20,7 @@ from games.players.consent import consent_version, needs_consent, record_consent
 from games.rounds.answering import record_answer
 from games.rounds.closing import close_if_over
 from games.rounds.dealing import deal_round, find_participant, has_nothing_left
-from games.rounds.models import Round
+from games.rounds.models import Card, Round
 from games.rounds.reveal import reveal
 from games.tasks.models import Task
 from games.tasks.showing import SHOWN_FIELDS, item_of, shown_task
@@ -116,13 +116,9 @@ def closed_part(round: Round) -> dict[str, Any]:
     return {"result": result | {"cards": cards}}
 
 
-def first_answer_of(game: Game, card: Card, sent_outcome: str) -> dict[str, Any] | None:
-    """None if the client has only passed a withdrawn card again, which the close has renamed."""
-    outcome = Outcome.BROKEN.value if card.outcome == Outcome.WITHDRAWN else card.outcome
-    if outcome == sent_outcome == Outcome.BROKEN:
-        return None
+def first_answer_of(game: Game, card: Card) -> dict[str, Any]:
     given = card.label and game.kind.name(card.label)
-    return {"position": card.position, "outcome": outcome, "given": given}
+    return {"position": card.position, "outcome": card.outcome_sent, "given": given}
 
 
 def nothing_to_deal(game: Game) -> Conflict:
@@ -186,4 +182,4 @@ class AnswersView(OwnRound):
             answered = record_answer(round, values["position"], outcome, given)
         except NotAnAnswer as error:
             raise ValidationError({"answer": [str(error)]}) from None
-        return describe(round, first_answer_of(round.game, answered, outcome) if answered else None)
+        return describe(round, first_answer_of(round.game, answered) if answered else None)

@@ -42,7 +42,7 @@ def record_answer(
         return None
     card = round.cards.get(position=position)
     with suppress(NotAnAnswer):
-        if (card.outcome, card.label) == (outcome, label_of(round, position, outcome, given)):
+        if (card.outcome_sent, card.label) == (outcome, label_of(round, position, outcome, given)):
             return None
     return card
 

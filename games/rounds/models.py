@@ -98,6 +98,11 @@ class Card(models.Model):
     def __str__(self) -> str:
         return f"Card {self.position + 1}"
 
+    @property
+    def outcome_sent(self) -> str:
+        """A withdrawn card is passed as broken, and its round's close tells the two apart."""
+        return Outcome.BROKEN.value if self.outcome == Outcome.WITHDRAWN else self.outcome
+
     def as_played(self, task: TaskState) -> PlayedCard:
         return PlayedCard(task, *(getattr(self, name) for name in PlayedCard._fields[1:]))
 
