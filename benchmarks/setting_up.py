@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from benchmarks.sites import Site
 from games.inference.rules.adaptive import AdaptiveRule
 from games.inference.rules.paper import PaperRule
-from games.studio.estimating import estimate, play
+from games.studio.estimates import estimate, play
 
 LARGE, SIMULATED, CONTROLS = 190_000, 10_000, 40  # the first gives a million answers
 LABELS = tuple("abcde")

@@ -19,7 +19,7 @@ from games.catalog.models import Game
 from games.db.sql import execute
 from games.reports.jobs import WORK
 from games.rounds.models import Card
-from games.studio.paging import PAGES
+from games.studio.game_pages import PAGES
 from games.tasks.models import Task
 
 RUNS = 3

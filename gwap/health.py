@@ -1,14 +1,16 @@
-"""What a container's probe or a monitor asks."""
+"""What a probe or a monitor asks, and the reply to a request that failed."""
 
 import logging
+import sys
 
 from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from games.db.outages import database_write_failure, is_read_only
+from games.db.outages import database_write_failure, is_outage, is_read_only
 from games.files.disk import write_failure
 from games.jobs.status import health_of_jobs
 from games.tasks.middleware import View
@@ -40,3 +42,18 @@ def answer_probes(get_response: View) -> View:
     """A probe comes over plain HTTP and under any host name, which later middleware refuses."""
     path = reverse(health)
     return lambda request: health(request) if request.path == path else get_response(request)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """It must need no database."""
+    if is_outage(sys.exception()):
+        status, headers = 503, {"Retry-After": "5"}
+        code, detail = "unavailable", "The server's database or disk failed. Try again shortly."
+    else:
+        status, headers = 500, {}
+        code, detail = "server_error", "The server failed. Its log has the cause."
+    headers["Cache-Control"] = "no-store"
+    if request.path_info.startswith("/api/"):
+        error = {"code": code, "detail": detail, "fields": {}}
+        return JsonResponse(error, status=status, headers=headers)
+    return HttpResponse(render_to_string("500.html"), status=status, headers=headers)

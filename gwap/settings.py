@@ -73,8 +73,8 @@ MIDDLEWARE = [
     "gwap.health.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "gwap.transfers.TransferMiddleware",
-    "gwap.static_files.StaticFilesMiddleware",
-    "games.play.double_clicks.repeat_first_reply",
+    "gwap.middleware.StaticFilesMiddleware",
+    "games.play.accounts.double_clicks.repeat_first_reply",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "games.tasks.middleware.allow_linked_images",
@@ -82,7 +82,7 @@ MIDDLEWARE = [
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "gwap.line_ends.LineEndsMiddleware",
+    "gwap.middleware.LineEndsMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -124,7 +124,7 @@ if database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    # A pooler would lose such a cursor. games/catalog/receivers.py allows them where there is none.
+    # A pooler would lose such a cursor. games/db/receivers.py allows them where there is none.
     database["DISABLE_SERVER_SIDE_CURSORS"] = True
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -174,7 +174,7 @@ IMPORT_PRIVATE_ADDRESSES = variables.flag("GWAP_IMPORT_PRIVATE_ADDRESSES")
 if REDIS_URL:
     CACHES = {
         "default": {
-            "BACKEND": "games.play.accounts_cache.RedisOrMemoryCache",
+            "BACKEND": "games.play.accounts.caches.RedisOrMemoryCache",
             "LOCATION": REDIS_URL,
             "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5},
         }
@@ -188,7 +188,7 @@ else:
         },
         # Every web process reads these. They hold cookies, so they are not where backups look.
         "replies": {
-            "BACKEND": "games.play.accounts_cache.FolderOrMemoryCache",
+            "BACKEND": "games.play.accounts.caches.FolderOrMemoryCache",
             "LOCATION": str(DATA_DIR / "replies"),
             "OPTIONS": {"MAX_ENTRIES": 20_000},
         },
@@ -239,9 +239,9 @@ AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"
 GUEST_DAYS = max(1, variables.number("GWAP_GUEST_DAYS", 365))
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
-ACCOUNT_ADAPTER = "games.play.accounts_adapter.AccountAdapter"
-ACCOUNT_FORMS = {"signup": "games.play.accounts_forms.SignupForm"}
-SOCIALACCOUNT_FORMS = {"signup": "games.play.accounts_forms.SocialSignupForm"}
+ACCOUNT_ADAPTER = "games.play.accounts.adapter.AccountAdapter"
+ACCOUNT_FORMS = {"signup": "games.play.accounts.forms.SignupForm"}
+SOCIALACCOUNT_FORMS = {"signup": "games.play.accounts.forms.SocialSignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", *(["email"] if EMAIL_URL else [])]
 ACCOUNT_USERNAME_VALIDATORS = "games.players.names.USERNAME_VALIDATORS"
 ACCOUNT_SESSION_REMEMBER = True

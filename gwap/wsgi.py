@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from gwap.worker import start_worker_thread
+from gwap.celery import start_worker_thread
 
 application = get_wsgi_application()
 

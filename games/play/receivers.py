@@ -8,9 +8,9 @@ from django.db.models.signals import pre_save
 from django.dispatch import receiver
 from django.http import HttpRequest
 
-from games.play.accounts_email import unconfirmed_addresses
+from games.play.accounts.email import unconfirmed_addresses
+from games.play.accounts.merging import join_guest
 from games.play.identity import end_sessions, find_player, play_as
-from games.play.joining import join_guest
 from games.players.accounts import claim_guest, player_of
 
 

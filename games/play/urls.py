@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from games.play import cards, lessons, media, next_player, privacy, published, views
+from games.play import cards, lessons, media, next_player, privacy, rewards, views
 
 urlpatterns = [
     path("games/<slug:slug>/rounds/<int:round_id>/", cards.round_page, name="round"),
@@ -8,12 +8,13 @@ urlpatterns = [
     path("games/<slug:slug>/", views.game_page, name="game"),
     path("games/<slug:slug>/tutorial/<int:number>/", lessons.tutorial_page, name="tutorial"),
     path("games/<slug:slug>/guide/", lessons.guide_page, name="guide"),
-    path("games/<slug:slug>/bundle.zip", published.bundle, name="bundle"),
+    path("games/<slug:slug>/bundle.zip", views.bundle, name="bundle"),
     path("games/<slug:slug>/next-player/", next_player.next_player_page, name="next-player"),
     path("privacy/", privacy.privacy_page, name="privacy"),
     path("privacy/my-data.json", privacy.own_data, name="own-data"),
     path("privacy/erase/", privacy.erase_page, name="erase"),
     path("", views.home, name="home"),
-    path("", include("games.play.reward_urls")),
+    path("games/<slug:slug>/leaderboard/", rewards.leaderboard_page, name="leaderboard"),
+    path("profile/", rewards.profile_page, name="profile"),
     path("i18n/", include("django.conf.urls.i18n")),
 ]

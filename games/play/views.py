@@ -1,10 +1,14 @@
-"""The way into a game."""
+"""The home page, the way into a game, and its published bundle."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
+from django.views.defaults import page_not_found
 
+from games.catalog.former_slugs import redirect_to_present_slug
 from games.catalog.models import Game
+from games.datasets.publishing import public_bundle
 from games.play.cards import card_page, own_round, round_address
 from games.play.identity import TooManyGuests, find_or_make_player, find_player
 from games.play.pages import leave_for, page, visible_game
@@ -78,3 +82,21 @@ def ended_since_offered(request: HttpRequest) -> Round | None:
     if round:
         close_if_over(round)
     return round if round and not round.is_open else None
+
+
+@require_safe
+@never_cache  # or a proxy would go on serving it once it is withdrawn
+def bundle(request: HttpRequest, slug: str) -> FileResponse:
+    if not (export := public_bundle(visible_game(slug))):
+        raise Http404
+    try:
+        return FileResponse(export.open(), as_attachment=True, filename=str(export))
+    except FileNotFoundError:
+        raise Http404 from None
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Former slugs are looked up only here, so that they cost play nothing."""
+    slug = request.resolver_match.kwargs.get("slug") if request.resolver_match else None
+    moved = slug and redirect_to_present_slug(request, slug, VISIBLE)
+    return moved or page_not_found(request, exception)

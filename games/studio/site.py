@@ -2,22 +2,44 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
+from allauth.account.adapter import get_adapter
+from allauth.core import ratelimit
 from django.contrib import admin
+from django.contrib.admin.forms import AdminAuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from games.catalog.roles import Ability, games_for
 from games.studio import pages
-from games.studio.paging import PAGES
-from games.studio.repeats import once
+from games.studio.double_clicks import once
+from games.studio.game_pages import PAGES
 from games.studio.setup import has_admin
-from games.studio.signing_in import LimitedLoginForm
 from games.studio.stale_pages import MergingAdmin, refusing_old_pages
 
 # Designers need not know which package a model lives in.
 MENU = ["Game", "Task", "Round", "Participant", "Event", "Job"]
 # allauth's tables. Providers are set in the environment, and players manage the rest.
 HIDDEN_APPS = {"account", "socialaccount"}
+
+
+class LimitedLoginForm(AdminAuthenticationForm):
+    """The admin's form draws on the same allowance of attempts as the players' form."""
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        adapter = get_adapter()
+        if not ratelimit.consume(self.request, action="login"):
+            raise adapter.validation_error("rate_limited")
+        self.user_cache = adapter.authenticate(self.request, **self.cleaned_data)
+        if self.user_cache is None:
+            raise self.get_invalid_login_error()
+        self.confirm_login_allowed(self.user_cache)
+        return self.cleaned_data
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        if not games_for(user, Ability.ENTER).exists():
+            super().confirm_login_allowed(user)
 
 
 class StudioSite(admin.AdminSite):

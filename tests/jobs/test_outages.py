@@ -6,7 +6,7 @@ import pytest
 from django.db import Error, connection, connections, transaction
 
 from games.db.outages import is_outage
-from gwap.failing import server_error
+from gwap.health import server_error
 
 pytestmark = pytest.mark.django_db
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="needs SQLite")

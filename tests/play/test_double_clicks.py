@@ -14,9 +14,9 @@ from django.db import connection
 from django.test import Client
 
 from games.jobs.sweeping import sweep
-from games.play.accounts_cache import RedisOrMemoryCache
-from games.play.accounts_forms import SignupForm
-from games.play.double_clicks import REPLY_SECONDS
+from games.play.accounts.caches import RedisOrMemoryCache
+from games.play.accounts.double_clicks import REPLY_SECONDS
+from games.play.accounts.forms import SignupForm
 from games.players.models import Player
 from tests.factories import make_game
 from tests.play.test_accounts import PASSWORD, play, playing, sign_up
@@ -121,7 +121,7 @@ def test_handing_the_device_over(client, click_twice):
 def test_processes_share_replies_through_redis(client, settings):
     form = with_token(client, {"login": "nobody", "password": "a guess"})
     with redis_server() as url:
-        backend = {"BACKEND": "games.play.accounts_cache.RedisOrMemoryCache", "LOCATION": url}
+        backend = {"BACKEND": "games.play.accounts.caches.RedisOrMemoryCache", "LOCATION": url}
         settings.CACHES = settings.CACHES | {"replies": backend}
         first = post_as(client.cookies, "/accounts/login/", form)
         RedisOrMemoryCache.memory.clear()

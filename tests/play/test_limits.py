@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client, RequestFactory
 
-from games.play.accounts_cache import RedisOrMemoryCache
+from games.play.accounts.caches import RedisOrMemoryCache
 from games.players.models import Player
 from tests.factories import make_game
 from tests.services import free_port, redis_server
@@ -76,7 +76,7 @@ def test_a_forwarded_address_counts_only_behind_a_proxy(settings, proxies, accou
 
 def test_limits_are_kept_in_redis_and_hold_in_memory_while_it_is_down(settings):
     port, url = free_port(), make_game().get_absolute_url()
-    backend = {"BACKEND": "games.play.accounts_cache.RedisOrMemoryCache"}
+    backend = {"BACKEND": "games.play.accounts.caches.RedisOrMemoryCache"}
     settings.ACCOUNT_RATE_LIMITS = {"guest": "1/m/ip"}
     User.objects.create_user("ada", password=PASSWORD)
 
@@ -100,7 +100,7 @@ def either_cache(request, settings):
         yield
         return
     with redis_server() as url:
-        backend = "games.play.accounts_cache.RedisOrMemoryCache"
+        backend = "games.play.accounts.caches.RedisOrMemoryCache"
         settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": url}}
         yield
 

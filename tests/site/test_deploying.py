@@ -119,7 +119,7 @@ def test_machines_that_share_no_folder_import_play_export_and_delete(deployed, b
     page = upload.headers["Location"]
     wait_for(lambda: "would add 12 tasks" in ask(page).text)
     operator.python(
-        "from games.tasks.jobs import *; advance(Upload.objects.get(), Upload.State.IMPORTING, {})"
+        "from games.imports.jobs import *; advance(Upload.objects.get(), Upload.State.IMPORTING, {})"
     )
     wait_for(lambda: "Added 12 tasks" in ask(page).text)
     assert "broken.png" in ask(f"{page}rejected/").text
@@ -144,7 +144,7 @@ def test_machines_that_share_no_folder_import_play_export_and_delete(deployed, b
     folders = sorted(key.split("/")[1] for key in bucket.stored())
     assert folders == ["media"] * 12 + ["private"] * 2
 
-    operator.python("from games.studio.jobs import *; request_deletion(Game.objects.get())")
+    operator.python("from games.design.jobs import *; request_deletion(Game.objects.get())")
     wait_for(lambda: not bucket.stored())
     logs = "".join(path.read_text() for path in tmp_path.glob("*.log"))
     assert re.search(r"Job write_export\(1\) done in \d", logs)

@@ -27,7 +27,7 @@ from games.imports.jobs import receive_upload
 from games.jobs.models import Job
 from games.jobs.queue import enqueue
 from games.reports.jobs import latest_report
-from games.studio import repeats
+from games.studio import double_clicks as repeats
 from games.studio.models import Submission
 from games.studio.setup import setup_path
 from tests.datasets.games import write_bundle

@@ -16,7 +16,7 @@ from games.design.labels import uses
 from games.design.settings_file import PRESETS, read_settings
 from games.inference.questions import QUESTIONS
 from games.rounds.models import Card
-from games.studio.paging import PAGES
+from games.studio.game_pages import PAGES
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
 from tests.factories import GameFactory

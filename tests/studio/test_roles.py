@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from games.catalog.models import Game
 from games.rewards.models import Event
-from games.studio.paging import PAGES
+from games.studio.game_pages import PAGES
 from tests.factories import PlayerFactory, make_game
 from tests.playing import play_round
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from games.datasets.jobs import request_export
 from games.players.models import Player
-from games.studio.paging import PAGES, log
+from games.studio.game_pages import PAGES, log
 from tests.playing import run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401

@@ -8,7 +8,7 @@ from games.aggregation.decisions import decide
 from games.inference.decisions import Verb
 from games.inference.rules.paper import PaperRule
 from games.rounds.dealing import deal_round
-from games.studio.estimating import estimate
+from games.studio.estimates import estimate
 from games.studio.pages.sharing import is_local
 from games.tasks.models import Task
 from tests.factories import PlayerFactory, fill, make_game

@@ -13,7 +13,7 @@ from games.inference.decisions import Verb
 from games.tasks.adding import add_tasks
 from games.tasks.images import store_image
 from games.tasks.models import Task
-from games.tasks.showing import FILE_IN_USE
+from games.tasks.showing import uses_of_file
 from tests.api.calling import guest, member
 from tests.factories import GameFactory
 from tests.playing import cards_of, verify
@@ -103,9 +103,8 @@ def test_a_picture_costs_one_query_that_scans_no_table(client, game, django_asse
     with django_assert_num_queries(1):
         client.get(task.image.url)
     if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute(f"EXPLAIN QUERY PLAN {FILE_IN_USE}", [task.image.name])
-            assert [row[-1].split()[0] for row in cursor.fetchall()] == ["SEARCH", "SEARCH"]
+        plan = uses_of_file.build(task.image.name).explain()
+        assert (plan.count("SEARCH"), plan.count("SCAN")) == (2, 0)
 
 
 def test_the_reveal_the_profile_and_a_players_data_leave_it_out(client, game):

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from games.catalog.models import Game
 from games.catalog.roles import games_for
 from games.rewards.models import Event
-from games.studio.admin.scoping import GameFilter, PerGame
+from games.studio.admin.mixins import GameFilter, PerGame
 
 
 @admin.register(Event)

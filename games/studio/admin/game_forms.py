@@ -15,7 +15,7 @@ from games.design.settings_file import MAX_BYTES, PRESETS, Settings, in_sentence
 from games.inference.questions import QUESTIONS
 from games.studio.admin.covers import CoverForm
 from games.studio.admin.labels import LabelLines
-from games.studio.admin.refusing import RefusableForm
+from games.studio.admin.mixins import RefusableForm
 from games.studio.rule_form import AgreeingForm
 from games.tables.names import fold
 

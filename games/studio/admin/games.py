@@ -16,8 +16,8 @@ from games.design.jobs import request_deletion
 from games.studio.admin.covers import CoverAdmin
 from games.studio.admin.game_forms import KIND_FIELDS, GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
-from games.studio.admin.refusing import RefusingAdmin
-from games.studio.paging import PAGES
+from games.studio.admin.mixins import RefusingAdmin
+from games.studio.game_pages import PAGES
 from games.studio.rule_form import (
     ADAPTIVE_FIELDS,
     COMMON_FIELDS,

@@ -11,7 +11,7 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability, games_for
 from games.design.changes import Refused
 from games.design.controls import set_lesson
-from games.studio.admin.refusing import RefusableForm, RefusingAdmin
+from games.studio.admin.mixins import RefusableForm, RefusingAdmin
 from games.tasks.models import Task
 
 LESSON_FIELDS = ["lesson", "explanation"]

@@ -9,8 +9,8 @@ from games.players.erasing import erase_player, runs_a_game
 from games.players.models import Participant
 from games.players.names import random_name
 from games.studio.admin.browsing import BrowsingAdmin, list_link
-from games.studio.admin.scoping import GameFilter, PerGame
-from games.studio.paging import log
+from games.studio.admin.mixins import GameFilter, PerGame
+from games.studio.game_pages import log
 
 
 @admin.register(Participant)

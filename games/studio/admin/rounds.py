@@ -4,8 +4,8 @@ from django.http import HttpRequest
 
 from games.rounds.models import Card, Round
 from games.studio.admin.browsing import BrowsingAdmin, ReadOnly, answer_text, decimals
-from games.studio.admin.scoping import GameFilter, PerGame
-from games.studio.answering import answer_name
+from games.studio.admin.mixins import GameFilter, PerGame
+from games.studio.game_pages import answer_name
 
 
 class CardInline(ReadOnly, admin.TabularInline):

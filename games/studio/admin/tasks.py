@@ -13,9 +13,9 @@ from games.inference.state import OPEN_POOL, Outcome, Status
 from games.jobs.models import Job
 from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
-from games.studio.admin.retelling import describe_passes, retell
-from games.studio.admin.scoping import GameFilter, PerGame
-from games.studio.answering import answer_name
+from games.studio.admin.mixins import GameFilter, PerGame
+from games.studio.admin.task_history import describe_passes, retell
+from games.studio.game_pages import answer_name
 from games.tasks.models import NEEDS_REVIEW, Task
 
 DEALT_AS_CONTROL = ~Q(pool__in=[OPEN_POOL, ""])

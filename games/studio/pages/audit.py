@@ -13,8 +13,7 @@ from games.audits.checks import (
 from games.audits.models import Check
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.studio.answering import posted_answer
-from games.studio.paging import game_page, log, render_page
+from games.studio.game_pages import game_page, log, posted_answer, render_page
 
 OWN_CHECK = "own_check"  # The session's key for the id of the check that was answered last.
 

@@ -10,10 +10,10 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.design.changes import obstacles, open_game
 from games.design.controls import move_before, stock_of
-from games.studio.estimating import estimate
+from games.studio.estimates import estimate
+from games.studio.game_pages import game_page, log, render_page
 from games.studio.pages.preview import was_previewed
 from games.studio.pages.sharing import is_local, play_link
-from games.studio.paging import game_page, log, render_page
 from games.studio.wording import describe_rule
 from games.tasks.models import Task
 from games.tasks.showing import lessons

@@ -1,4 +1,4 @@
-"""A game's dashboard."""
+"""A game's dashboard, and the paper's Tables 1 and 2 for it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,9 +11,10 @@ from django.utils.functional import SimpleLazyObject
 from games.aggregation.ending import standstill
 from games.catalog.models import Game
 from games.catalog.roles import Ability
+from games.reports.evaluation import NOT_COVERED
 from games.reports.jobs import latest_report
-from games.studio.charting import describe_statistics
-from games.studio.paging import game_page, render_page
+from games.studio.charts import answer_counts, describe_statistics
+from games.studio.game_pages import game_page, render_page
 
 Describe = Callable[[Game, dict[str, Any]], dict[str, Any]]
 
@@ -36,3 +37,32 @@ def report_page(
         return HttpResponse(status=202 if latest.working else 204)
     shown = describe(game, latest.report.figures) if latest.report else {}
     return render_page(request, game, kind, title=title, latest=latest, **shown, **context)
+
+
+@game_page("dashboard/evaluation/", Ability.DESIGN)
+def evaluation(request: HttpRequest, game: Game) -> HttpResponse:
+    title = "The paper's evaluation"
+    if not game.kind.one_of_a_list:
+        return render_page(request, game, "no_evaluation", title=title, reason=NOT_COVERED)
+    return report_page(request, game, "evaluation", title, describe_evaluation)
+
+
+def describe_evaluation(game: Game, figures: dict[str, Any]) -> dict[str, Any]:
+    if not (tasks := figures["tasks"]):
+        return {}
+    counts = [
+        (name, f"{count:,}", f"{count / tasks:.2f}", f"{count / figures['redundancy'] - 1:+.0%}")
+        for name, count in answer_counts(figures).items()
+    ]
+    counts[0] = (*counts[0][:3], "")
+    methods = [
+        (
+            row["method"].capitalize(),
+            *(
+                f"{x:.2%}"
+                for x in (1 - row["accuracy"], row["accuracy"], row["kappa"], row["rand"])
+            ),
+        )
+        for row in figures["agreements"]
+    ]
+    return {"figures": figures, "counts": counts, "methods": methods}

@@ -13,8 +13,8 @@ from games.catalog.roles import Ability
 from games.inference.decisions import Verb
 from games.jobs.models import Job
 from games.jobs.queue import Work, enqueue
+from games.studio.game_pages import game_page, log
 from games.studio.pages.undo import watching
-from games.studio.paging import game_page, log
 
 BUSY = "Nothing was changed, because other work is updating the labels. Try again after it."
 MOVED_ON = "The game has moved on, so nothing was changed. Look again."

@@ -12,7 +12,7 @@ from games.datasets.exports import choices_of
 from games.datasets.jobs import request_export
 from games.datasets.models import Export
 from games.datasets.publishing import unfit_in
-from games.studio.paging import game_page, render_page
+from games.studio.game_pages import game_page, render_page
 
 ABOUT = {
     "labels": "One row for each task: its label, status, scores and imported columns.",

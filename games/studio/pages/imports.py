@@ -12,8 +12,8 @@ from games.catalog.roles import Ability
 from games.design.changes import obstacles
 from games.imports.jobs import advance, jobs_of, receive_upload
 from games.jobs.models import Job
+from games.studio.game_pages import game_page, log, render_page
 from games.studio.import_forms import ChoicesForm, UploadForm
-from games.studio.paging import game_page, log, render_page
 from games.tasks.models import Upload
 
 

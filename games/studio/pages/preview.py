@@ -11,7 +11,7 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.inference.dealing import MOST_IN_PLAY
 from games.inference.state import OPEN_POOL, expert_pool
-from games.studio.paging import game_page
+from games.studio.game_pages import game_page
 from games.tasks.showing import shown_task
 
 

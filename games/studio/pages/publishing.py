@@ -25,9 +25,9 @@ from games.datasets.publishing import (
     publish,
     withdraw,
 )
+from games.studio.game_pages import game_page, log, render_page
 from games.studio.pages.exports import state_of
 from games.studio.pages.sharing import play_link
-from games.studio.paging import game_page, log, render_page
 from games.studio.stale_pages import MergingForm, what_page_showed
 
 

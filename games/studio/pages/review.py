@@ -14,9 +14,8 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities
 from games.db.transactions import snapshot
 from games.inference.decisions import Verb
-from games.studio.admin.retelling import describe_decision, describe_passes
-from games.studio.answering import answer_name, posted_answer
-from games.studio.paging import game_page, log, render_page
+from games.studio.admin.task_history import describe_decision, describe_passes
+from games.studio.game_pages import answer_name, game_page, log, posted_answer, render_page
 from games.studio.stale_pages import what_page_showed
 from games.tasks.models import NEEDS_REVIEW, Task
 

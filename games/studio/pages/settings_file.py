@@ -20,7 +20,7 @@ from games.design.settings_file import (
     load_settings,
     read_settings,
 )
-from games.studio.paging import game_page, log, render_page
+from games.studio.game_pages import game_page, log, render_page
 from games.studio.stale_pages import changed_since, conflict, fingerprints_input
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.studio.paging import game_page
+from games.studio.game_pages import game_page
 
 
 def play_link(request: HttpRequest, game: Game) -> str:

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from games.catalog.models import Game, Membership, locked_game
 from games.catalog.roles import Ability, abilities, set_role
-from games.studio.paging import game_page, log, render_page
+from games.studio.game_pages import game_page, log, render_page
 from games.studio.receivers import GONE
 from games.studio.stale_pages import changed_since, conflict, fingerprints_input
 

@@ -16,8 +16,7 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.jobs.models import Job
 from games.jobs.queue import enqueue
-from games.studio.answering import posted_answer
-from games.studio.paging import game_page, log, render_page
+from games.studio.game_pages import game_page, log, posted_answer, render_page
 from games.studio.proposals import describe, effects, player_names, rule_in_words
 from games.studio.rule_form import ADAPTIVE_FIELDS, PAPER_FIELDS, RULE_FIELDS, RuleForm
 from games.studio.wording import describe_rule

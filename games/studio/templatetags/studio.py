@@ -6,7 +6,7 @@ from django.urls import reverse
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities
 from games.datasets.publishing import published_warning
-from games.studio.paging import PAGES
+from games.studio.game_pages import PAGES
 
 register = template.Library()
 

@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
-from games.play.joining import by_way_of_explanation
+from games.play.accounts.merging import by_way_of_explanation
 
 # The header says who is playing. These would wait, and appear on some later page.
 UNSAID = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}

@@ -1,12 +1,15 @@
-"""Holding the admin's stock pages to the games in which the user has a role."""
+"""Holding the admin's stock pages to the user's roles, and to what games.design allows."""
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from games.catalog.roles import Ability, games_for
+from games.design.changes import Refused
 
 
 class GameFilter(admin.SimpleListFilter):
@@ -49,3 +52,31 @@ class PerGame(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.may(request, Ability.DESIGN, obj)
+
+
+class RefusableForm(forms.ModelForm):
+    refusal: Refused | None = None
+
+    def clean(self) -> Any:
+        for name, problems in self.refusal.message_dict.items() if self.refusal else ():
+            self.add_error(name if name in self.fields else None, ValidationError(problems))
+        return super().clean()
+
+
+class RefusingAdmin(admin.ModelAdmin):
+    """A change is checked once it is saved, since many rows together decide whether it may be.
+
+    A refusal rolls that back, and the form is shown again with the reasons.
+    """
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **options)
+        except Refused as refusal:
+            request.refusal = refusal  # type: ignore[attr-defined]
+            return super().changeform_view(request, *args, **options)
+
+    def get_form(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        form: Any = super().get_form(request, *args, **options)  # a new class for each request
+        form.refusal = getattr(request, "refusal", None)
+        return form

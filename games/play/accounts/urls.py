@@ -21,10 +21,10 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from games.play.accounts_adapter import can_mail, no_mail_page
-from games.play.accounts_email import ChangeEmailView
-from games.play.accounts_reset import AskForLinkView, NewPasswordView
-from games.play.joining import joined_page
+from games.play.accounts.adapter import can_mail, no_mail_page
+from games.play.accounts.email import ChangeEmailView
+from games.play.accounts.merging import joined_page
+from games.play.accounts.password_reset import AskForLinkView, NewPasswordView
 
 View = Callable[[HttpRequest], HttpResponse]
 

@@ -12,8 +12,7 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.design.changes import Refused
 from games.design.controls import set_truth, stock_of, unlabelled
-from games.studio.answering import posted_answer
-from games.studio.paging import game_page, log, render_page
+from games.studio.game_pages import game_page, log, posted_answer, render_page
 from games.tasks.models import Task
 
 TAKEN = "That task has just been dealt to a player or decided, so it stays as it was."

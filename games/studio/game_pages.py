@@ -1,9 +1,9 @@
-"""The frame of a game's pages in the admin: their addresses, their tabs and who may open them."""
+"""What a game's pages in the admin share: addresses, tabs, access, and the staff's answers."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -11,6 +11,8 @@ from django.shortcuts import get_object_or_404, render
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities, games_for
+from games.inference.questions.base import NotAnAnswer
+from games.tasks.models import Task
 
 View = Callable[..., HttpResponseBase]
 
@@ -52,3 +54,17 @@ def render_page(request: HttpRequest, game: Game, name: str, **context: Any) -> 
 def log(user: Any, game: Game, message: str) -> None:
     """Add a line to the game's history."""
     LogEntry.objects.log_actions(user.pk, [game], CHANGE, message, single_object=True)
+
+
+def posted_answer(request: HttpRequest, game: Game, task: Task) -> str:
+    """Empty if the form holds none. The next page then says why."""
+    try:
+        return game.kind.answer(request.POST.getlist("label"), task.candidates)
+    except NotAnAnswer as error:
+        messages.error(request, str(error))
+        return ""
+
+
+def answer_name(game: Game, answer: str) -> str:
+    """Empty for no answer, which is not the answer "none"."""
+    return answer and game.kind.name(answer)

@@ -1,0 +1,1 @@
+"""Signing up and in, through allauth, and where gwap departs from it."""

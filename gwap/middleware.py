@@ -1,0 +1,36 @@
+"""Serving static files, and giving views the same line ends from every source."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.text import normalize_newlines
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+from games.tasks.middleware import View
+
+
+class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
+    """Compresses styles and scripts as it serves them, since no step collects them beforehand."""
+
+    def serve(self, static_file: Any, request: HttpRequest) -> HttpResponseBase:
+        response: HttpResponseBase = super().serve(static_file, request)
+        if response.status_code != 200 or not response["Content-Type"].startswith("text/"):
+            return response
+        del response["ETag"]  # gzip would weaken it past WhiteNoise's check; the date still serves
+        return GZipMiddleware(self.get_response).process_response(request, response)
+
+
+class LineEndsMiddleware(MiddlewareMixin):
+    """Browsers post line ends as CR LF. Views get them as LF."""
+
+    def process_view(self, request: HttpRequest, view: View, *_: object) -> None:
+        """Runs after the CSRF check, which has read the form. The API reads its own body."""
+        if request.method != "POST" or getattr(view, "csrf_exempt", False):
+            return
+        if any("\r" in value for _, values in request.POST.lists() for value in values):
+            posted = request.POST.copy()
+            for name, values in request.POST.lists():
+                posted.setlist(name, [normalize_newlines(value) for value in values])
+            request.POST = posted  # type: ignore[assignment]
