@@ -123,6 +123,7 @@ class Site:
     def __init__(self, folder, migrated=True, **variables):
         self.folder = folder
         self.env = os.environ | {"GWAP_DATA_DIR": str(folder), "DATABASE_URL": "", "REDIS_URL": ""}
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # The shared browser sets it.
         self.env |= {"DJANGO_SETTINGS_MODULE": "gwap.settings", **variables}
         self.command = [Path(sys.executable).with_name("gwap")]
         if migrated and not self.env["DATABASE_URL"]:

@@ -13,9 +13,9 @@ from benchmarks.browser import Browser
 from tests.services import Site, pgbouncer, postgres_server, wait_for
 
 SESSION = """
-from games.catalog.database import locked_game, snapshot
-from games.catalog.statements import fetch
-from games.catalog.models import Game
+from games.catalog.models import Game, locked_game
+from games.db.sql import fetch
+from games.db.transactions import snapshot
 
 def jit():
     return fetch("SELECT current_setting('jit')")[0][0]
