@@ -84,7 +84,7 @@ def work_out(proposal: Proposal) -> None:
         try:
             check(proposal)
         except ValidationError:
-            return  # its page gives the reason
+            return  # The proposal's page gives the reason.
         game, rebuild = Game.objects.get(pk=proposal.game_id), rebuild_with(proposal)
         rebuild.catch_up(game.rounds_closed)
         given = basis(game)

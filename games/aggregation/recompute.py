@@ -65,7 +65,7 @@ def recompute(game_id: int) -> bool:
             return True
         rebuild = Rebuild(before)
         rebuild.catch_up(before.rounds_closed)
-    with snapshot():  # that took a while, so the first step would have much to catch up with
+    with snapshot():  # Catch up again, so that the first locked step has little to replay.
         if not (now := Game.objects.filter(pk=game_id, changed_at=before.changed_at).first()):
             return False
         rebuild.catch_up(now.rounds_closed)

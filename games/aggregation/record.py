@@ -26,7 +26,7 @@ from games.rounds.models import Card, Round
 from games.tasks.models import STATE_FIELDS as TASK_FIELDS
 from games.tasks.models import Task
 
-BATCH = 2000  # rounds
+ROUNDS_AT_ONCE = 2000
 
 
 class Difference(NamedTuple):
@@ -38,6 +38,8 @@ class Difference(NamedTuple):
 
 @dataclass
 class Ids:
+    """A part of a game: some of its tasks, players and rounds."""
+
     tasks: set[int] = field(default_factory=set)
     players: set[int] = field(default_factory=set)
     rounds: set[int] = field(default_factory=set)
@@ -49,7 +51,11 @@ class Ids:
 
 
 class Rebuild:
-    """To see what a change would do, give unsaved settings, or truths and exclusions by key."""
+    """A game's state as its record gives it, held in memory.
+
+    To see what a change would do, give a game with unsaved settings, other `truths` by task id, or
+    other `excluded` flags by participant id.
+    """
 
     def __init__(
         self,
@@ -77,12 +83,12 @@ class Rebuild:
                 truth = self.truths.get(task, truth)
                 state = self.tasks[task] = self.state(task, truth)
                 after = decided(rule.question, state, truth, verb, label)
-                for name in TASK_FIELDS:  # in place, since later cards already hold it
+                for name in TASK_FIELDS:  # In place, because later cards already hold this state.
                     setattr(state, name, getattr(after, name))
                 touched.tasks.add(task)
 
         while self.replayed < last:
-            numbers = (self.replayed + 1, min(last, self.replayed + BATCH))
+            numbers = (self.replayed + 1, min(last, self.replayed + ROUNDS_AT_ONCE))
             rounds = self.game.rounds.filter(number__range=numbers)
             hands = defaultdict(list)
             cards = Card.objects.filter(round__in=rounds, duplicate=False)
@@ -114,7 +120,8 @@ class Rebuild:
                 touched.rounds.add(pk)
             self.replayed = numbers[1]
         decide_before(last + 1)
-        if rule.learns and not first:  # a verdict teaches it about everyone who answered the task
+        # Solving a task teaches such a rule about everyone who answered it.
+        if rule.learns and not first:
             for ids in batches(list(touched.tasks)):
                 answers = Card.objects.filter(task__in=ids, control=False)
                 touched.players.update(answers.values_list("player", flat=True))

@@ -20,7 +20,7 @@ from games.rounds.models import Card, Round
 from games.tasks.models import STATE_FIELDS as TASK_FIELDS
 from games.tasks.models import Task
 
-# What the labels table reads of a task's state.
+# What the labels export reads of a task. A change to it gives the task a new revision.
 result_of = attrgetter(
     "status", "label", "answers", "review", "scores", "solved_in", "decided", "accepted"
 )
@@ -50,7 +50,7 @@ def score_round(round: Round, cards: list[Card]) -> None:
     changed = [(task, state) for task, state in states if state != task.state]
     count_progress(game, [(task.status, state.status) for task, state in changed])
     for task, state in changed:
-        if result_of(task) != result_of(state):  # not so when a control is merely dealt
+        if result_of(task) != result_of(state):  # Merely dealing a control is no new result.
             task.revision = game.revision
         task.state = state
     update_rows(Task, [*TASK_FIELDS, "revision"], [(task.pk, task) for task, _ in changed])

@@ -2,16 +2,16 @@
 
 from django.dispatch import Signal
 
-# round, cards, participant: it has its reliability, and its tasks their new scores and status.
-# marked: the ids of the rounds in which a card became right or wrong.
+# `round`, with its `cards` and `participant`, has been weighed, and its tasks have their new state.
+# `marked` has the ids of the rounds in which a card became right or wrong.
 round_scored = Signal()
 
-# task, round: the round's answer solved the task.
+# An answer in `round` solved `task`.
 task_solved = Signal()
 
-# game, task_ids, round_ids: a recompute or a decision changed what these tasks are solved as, and
-# whether these rounds count. A recompute sends it for each of its steps. marked: as above.
+# A recompute or a decision in `game` changed what `task_ids` are solved as, and whether `round_ids`
+# count. `marked` is as above. A recompute sends it for each of its steps.
 game_recomputed = Signal()
 
-# game, old_last_seq: controls took new places in line, and no task was reopened.
+# Controls of `game` took new places in line, after `old_last_seq`, and no task was reopened.
 controls_requeued = Signal()

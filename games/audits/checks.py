@@ -1,3 +1,5 @@
+"""Drawing solved tasks for an expert to label, and the accuracy that their labels give."""
+
 from collections import defaultdict
 from math import sqrt
 from statistics import NormalDist, fmean
@@ -37,11 +39,13 @@ class Accuracy(NamedTuple):
 
 
 class Audit(NamedTuple):
+    """`by_label` is keyed by the name of the players' label, in games where an answer is one."""
+
     overall: Accuracy
-    by_label: dict[str, Accuracy]  # by the name of the players' label, where an answer is one label
+    by_label: dict[str, Accuracy]
     unsure: int
-    outgrown: bool  # many tasks were solved after the draw, and late ones are harder
-    misses: list[Check]  # that no designer has decided since
+    outgrown: bool  # Many tasks were solved after the draw, and late ones are harder.
+    misses: list[Check]  # No designer has decided these since.
     corrected: int  # How many answers were changed after the result could be seen.
 
 

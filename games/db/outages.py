@@ -65,10 +65,10 @@ def has_outage_code(error: Error) -> bool:
     from_driver = error.__cause__
     if isinstance(from_driver, sqlite3.Error):
         extended_code = getattr(from_driver, "sqlite_errorcode", 0)
-        return extended_code & 0xFF in SQLITE_OUTAGES  # the low byte is the primary code
+        return extended_code & 0xFF in SQLITE_OUTAGES  # The low byte is the primary code.
     if state := getattr(from_driver, "sqlstate", None):
         return bool(state.startswith(POSTGRES_OUTAGES))
-    return isinstance(error, OperationalError)  # no server was there to give a code
+    return isinstance(error, OperationalError)  # No server was there to give a code.
 
 
 def is_read_only() -> bool:

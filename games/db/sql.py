@@ -10,7 +10,7 @@ from django.db.backends.utils import CursorWrapper
 
 Statement = tuple[str, *tuple[Any, ...]]  # SQL, then its parameters
 
-PLAN_SECONDS = 5  # a plan made for a table of ten rows must not outlive it
+PLAN_SECONDS = 5  # A plan that was made while a table was small must not be kept as it grows.
 
 
 def open_cursor(connection: Any) -> CursorWrapper:
@@ -59,7 +59,7 @@ def execute_both(first: Statement, second: Statement) -> bool:
 
 
 def execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> int:
-    if len(rows) < 2:  # psycopg's pipeline costs more than one statement does
+    if len(rows) < 2:  # For one statement, psycopg's pipeline costs more than it saves.
         return sum(execute(sql, *row) for row in rows)
     with open_cursor(connections["default"]) as cursor:
         cursor.executemany(sql, rows)

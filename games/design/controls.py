@@ -1,5 +1,6 @@
 """A game's controls: how many it has, making more, and those that teach players."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
@@ -20,15 +21,13 @@ class Stock(NamedTuple):
 
 def stock_of(game: Game) -> list[Stock]:
     """For each label, or other pool of answers, the controls that can be dealt."""
-    kinds, names = [expert_pool, promoted_pool], game.kind.strata_names
-    tasks = game.tasks.filter(pool__in=[kind(key) for key in names for kind in kinds])
-    counts = dict(tasks.values_list("pool").annotate(Count("pool")))
-    # Apart, so that each query reads an index and not every row.
-    for pool in game.tasks.filter(lesson__gt="").values_list("pool", flat=True):
-        counts[pool] = counts.get(pool, 0) - 1
+    pools, names = [expert_pool, promoted_pool], game.kind.strata_names
+    tasks = game.tasks.filter(pool__in=[pool(key) for key in names for pool in pools])
+    counts = Counter(dict(tasks.values_list("pool").annotate(Count("pool"))))
+    # Lessons are never dealt. They have a query of their own, so that each reads only an index.
+    counts.subtract(game.tasks.filter(lesson__gt="").values_list("pool", flat=True))
     return [
-        Stock(key, name, sum(counts.get(kind(key), 0) for kind in kinds))
-        for key, name in names.items()
+        Stock(key, name, sum(counts[pool(key)] for pool in pools)) for key, name in names.items()
     ]
 
 

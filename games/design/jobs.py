@@ -32,7 +32,8 @@ def delete_game(game_id: int) -> None:
     while rounds := list(game.rounds.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         delete_rows(game, Round.objects.filter(pk__in=rounds))
     while tasks := list(game.tasks.only("game", "image", "items")[:ROWS_AT_ONCE]):
-        for task in tasks:  # files first: once its row is gone, nothing leads to a file
+        # The files go first, since nothing leads to them once their rows are gone.
+        for task in tasks:
             task.image.delete(save=False)
             for name in files_of(task.items):
                 default_storage.delete(name)

@@ -117,10 +117,10 @@ class Pools:
         """How many more players than it needs would hold the task, with this one."""
         return max(0, place.out + 1 - (place.needs or self.agreeing))
 
-    def controls(self, count: int, kinds: Sequence[Callable[[str], str]]) -> list[int]:
-        """Controls that the player has not met, each from the first of these kinds of pool."""
+    def controls(self, count: int, pools: Sequence[Callable[[str], str]]) -> list[int]:
+        """Controls that the player has not met, each from the first of these pools that has one."""
         return self.by_label(
-            count, lambda label: (pk for kind in kinds for pk in self.unseen_controls(kind(label)))
+            count, lambda label: (pk for pool in pools for pk in self.unseen_controls(pool(label)))
         )
 
     def rechecks(self, count: int) -> list[int]:
@@ -185,8 +185,8 @@ class Pools:
         places = self.line.page(pool, start, size)
         if not places and self.last_seqs is None:
             # This player may be past every pool, and a game has two for each label.
-            kinds = expert_pool, promoted_pool
-            self.last_seqs = self.line.last_seqs([kind(x) for x in self.labels for kind in kinds])
+            pools = [*map(expert_pool, self.labels), *map(promoted_pool, self.labels)]
+            self.last_seqs = self.line.last_seqs(pools)
         return places
 
     def move_cursor(self, pool: str, seq: int, used_up: bool) -> None:

@@ -1,4 +1,8 @@
-"""What a closed round does to its tasks: the paper's Algorithm 1, and the cases it leaves open."""
+"""What a closed round does to its tasks: which are solved, disputed or promoted.
+
+This is the paper's Algorithm 1, with the cases that it leaves open. How much evidence solves a task
+is for the game's rule to say, in rules/.
+"""
 
 from games.inference.grading import grade_round, is_hasty, is_missed, is_new_control
 from games.inference.questions.base import Question

@@ -6,9 +6,10 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 OPEN_POOL = "open"
-NONE, SOMETHING = "=", "=*"  # see question.py
+NONE = "="  # The answer "none of these". Any answer that is not a label's key starts with it.
+SOMETHING = "=*"  # It stands for all those other answers, whose controls share one pool.
 
-Confusion = dict[str, dict[str, float]]  # by true label, how often each label was given
+Confusion = dict[str, dict[str, float]]  # By true label, how often each label was given.
 
 
 class Status(StrEnum):
@@ -63,20 +64,21 @@ def is_promoted(pool: str) -> bool:
 @dataclass(slots=True)
 class TaskState:
     status: str = Status.OPEN
-    label: str = ""  # once solved; the best guess if disputed
-    pool: str = OPEN_POOL  # what it is dealt as; empty once out of play
+    label: str = ""  # A disputed task has its best guess here.
+    pool: str = OPEN_POOL  # It is dealt from this pool, and has none once it is out of play.
     review: str = ""
     scores: dict[str, float] = field(default_factory=dict)
-    top: float = 0.0  # the highest score
+    top: float = 0.0  # Its highest score.
     votes: dict[str, int] = field(default_factory=dict)
-    answers: int = 0  # those that carried weight: the paper's measure of difficulty
-    needs: int = 0  # careful answers still needed; 0 until the first one
+    answers: int = 0  # Those that carried weight. This is the paper's measure of difficulty.
+    needs: int = 0  # The careful answers that it still needs, or 0 until the first one.
     passes: int = 0
-    flags: int = 0  # reports that it is unsuitable or broken, since a designer last looked
-    misses: str = ""  # a promoted control's last showings, "1" for each miss
-    solved_in: int | None = None  # the number of the round that solved it
-    decided: bool = False  # a designer set its label
-    ballots: list[list[Any]] = field(default_factory=list)  # adaptive: [player, label, care]
+    flags: int = 0  # Reports that it is unsuitable or broken, since a reviewer last looked.
+    misses: str = ""  # A promoted control's last showings, with "1" for each miss.
+    solved_in: int | None = None  # The number of the round that solved it.
+    decided: bool = False  # A designer or a reviewer set its label.
+    # The adaptive rule's answers so far, each as [player, label, the chance that it was careful].
+    ballots: list[list[Any]] = field(default_factory=list)
     accepted: bool = False  # The designer took its leading label without judging the task.
     # By label, the votes that repeated an earlier one from the same device.
     same_device_votes: dict[str, int] = field(default_factory=dict)
@@ -90,13 +92,14 @@ class TaskState:
 @dataclass(slots=True)
 class PlayerState:
     rounds: int = 0
-    graded: int = 0  # controls and spot checks
-    error_rate: float = 1.0  # on the recent ones
-    unmeasured: int = 0  # rounds since the last one
-    confusion: Confusion = field(default_factory=dict)  # adaptive
-    lapse_rate: float | None = None  # adaptive: the share of their rounds answered at random
-    usual_error_rate: float | None = None  # paper: on spot checks, while they were not guessing
-    guessing: float = 0.0  # paper: the chance that they are guessing now
+    graded: int = 0  # How many controls and spot checks they have been graded on.
+    error_rate: float = 1.0  # Their error rate on the recent ones.
+    unmeasured: int = 0  # How many rounds they have played since the last one.
+    # The adaptive rule keeps the next two, and the paper rule the last two.
+    confusion: Confusion = field(default_factory=dict)
+    lapse_rate: float | None = None  # The share of their rounds answered at random.
+    usual_error_rate: float | None = None  # On spot checks, while they were not guessing.
+    guessing: float = 0.0  # The chance that they are guessing now.
 
 
 @dataclass(slots=True)
@@ -104,9 +107,9 @@ class CrowdState:
     """What the adaptive rule has learned of a game's players as a whole."""
 
     confusion: Confusion = field(default_factory=dict)
-    shares: dict[str, float] = field(default_factory=dict)  # solved tasks, by label
+    shares: dict[str, float] = field(default_factory=dict)  # Solved tasks, by label.
     rounds: float = 0.0
-    lapses: float = 0.0  # rounds answered at random
+    lapses: float = 0.0  # How many of those rounds were answered at random.
     # Trials of the rule on expert controls: [how many, how many more wrong than it expected].
     trials: dict[str, list[float]] = field(default_factory=dict)
 
@@ -131,9 +134,9 @@ class PlayedCard(NamedTuple):
 
 class PlayedRound(NamedTuple):
     number: int
-    player: int  # a key of Knowledge.players
+    player: int  # A key of Knowledge.players.
     cards: list[PlayedCard]
-    controls_due: int  # more than were dealt, if the player had seen them all
+    controls_due: int  # It is more than were dealt, if the player had seen them all.
     controls_unreached: int = 0
     player_excluded: bool = False
     closed_under_0_1: bool = False  # It keeps the weight that release 0.1.0 gave it.

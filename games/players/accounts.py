@@ -26,9 +26,9 @@ def claim_guest(user: User, guest: Player, signing_up: bool = False) -> Player:
     A guest who signs up stays the same player, excluded or not. Whoever signs in may be somebody
     else on the same browser, so their account never inherits an exclusion.
     """
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two devices may sign in at once
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # Two devices may sign in at once.
     unclaimed = Player.objects.select_for_update(no_key=True).filter(pk=guest.pk, user=None)
-    if not unclaimed.first():  # another tab signed in first
+    if not unclaimed.first():  # Another tab signed in first.
         return player_of(user)
     has_player = Player.objects.filter(user=user).exists()
     excluded = guest.participants.filter(excluded=True).exists()

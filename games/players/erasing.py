@@ -15,7 +15,7 @@ NO_NAME = "Anonymous player"
 def erase_player(player: Player) -> None:
     """Remove who the player is, and their account. Their answers stay, and so do the labels."""
     if user := User.objects.filter(player=player).first():
-        user.delete()  # its receiver takes them off their teams, then forgets the player
+        user.delete()  # A receiver takes away their roles, and then forgets the player.
     else:
         forget(player)
 

@@ -38,7 +38,7 @@ class Participant(models.Model):
         max_length=50, blank=True, help_text="Replaces their name on this game's leaderboards."
     )
 
-    # Rewards'. They are here so that paying a player is one statement.
+    # games.rewards keeps these. They are on this row so that paying a player is one statement.
     points = models.IntegerField(default=0)
     confirmed = models.IntegerField(default=0, help_text="Right answers to open tasks.")
     perfect = models.IntegerField(default=0, help_text="Rounds in which every card was right.")
@@ -49,7 +49,7 @@ class Participant(models.Model):
     announced = models.JSONField(default=dict, help_text="By badge, the round that announced it.")
     unranked = models.BooleanField(default=False, help_text="Waits for the leaderboards' refresh.")
 
-    # Aggregation's: a PlayerState.
+    # The fields of a PlayerState, which scoring stores.
     rounds = models.IntegerField(default=0)
     graded = models.IntegerField("controls graded", default=0)
     error_rate = models.FloatField("recent error rate", default=1.0)
@@ -78,7 +78,7 @@ class Participant(models.Model):
 
 
 class Crowd(models.Model):
-    """Aggregation's: a CrowdState. Not on the game's row, which every answer reads."""
+    """A game's stored CrowdState. It is not on the game's row, which every answer reads."""
 
     game = models.OneToOneField(Game, models.CASCADE)
     confusion = models.JSONField(default=dict)

@@ -14,7 +14,7 @@ ANIMALS = (
 )
 
 USERNAME_VALIDATORS = [
-    # With no space, it is never a guest's name. With one alphabet, it has no look-alike in another.
+    # Guests' names have spaces, and letters of other alphabets could imitate someone's name.
     RegexValidator(
         r"^[A-Za-z0-9._-]{3,20}\Z",
         _("That name has a space, a sign that is not allowed, or the wrong length."),

@@ -18,13 +18,13 @@ def follow_username(instance: User, update_fields: frozenset[str] | None, **_: A
     players = Player.objects.filter(user=instance)
     if name := account_name(instance.username):
         players.update(name=name)
-    else:  # a generated name, which has spaces, can stay
+    else:  # A generated name, which has spaces, can stay.
         players.exclude(name__contains=" ").update(name=random_name())
 
 
 @receiver(pre_delete, sender=User)
 def erase_with_account(instance: User, **_: Any) -> None:
     for game in Game.objects.filter(deleted=False, memberships__user=instance).order_by("pk"):
-        set_role(game, instance, "")  # refuses a last owner, even if two leave at once
+        set_role(game, instance, "")  # This refuses a last owner, even if two leave at once.
     for player in Player.objects.filter(user=instance):
         forget(player)

@@ -1,8 +1,8 @@
 from django.dispatch import Signal
 
-# guest, account: receivers move what the guest owns. Sent inside the transaction that then deletes
-# the guest, unless they are left with their place in some game.
+# Receivers move what `guest` owns to `account`. The same transaction then deletes the guest, unless
+# they still have their place in some game.
 player_merged = Signal()
 
-# player: receivers drop any copy of the name. Sent inside the transaction that removes it.
+# Receivers drop any copy of the name of `player`, in the transaction that removes it.
 player_erased = Signal()

@@ -14,8 +14,8 @@ from games.tasks.models import Task
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 PACE_WINDOW = 7 * DAY
-YOUNG = 3 * DAY  # a game with no more play than this is also counted by the hour
-HORIZON = 3650  # days
+YOUNG = 3 * DAY  # A game with no more play than this is also counted by the hour.
+MOST_DAYS_AHEAD = 3650
 
 
 def progress(solved: QuerySet[Task], rounds: QuerySet[Round], left: int) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def progress(solved: QuerySet[Task], rounds: QuerySet[Round], left: int) -> dict
     # At least a day, or an hour of friends trying the game would pass for its pace.
     window = min(PACE_WINDOW, max(DAY, now - first))
     pace = (len(moments) - bisect_left(moments, now - window)) / (window / DAY)
-    days_left = ceil(left / pace) if left and pace and left / pace <= HORIZON else None
+    days_left = ceil(left / pace) if left and pace and left / pace <= MOST_DAYS_AHEAD else None
 
     decided = solved.filter(decided=True).values("pk").annotate(at=Max("decisions__made_at"))
     # Likewise, a task stays solved for a moment after its decision is taken back.
@@ -49,7 +49,8 @@ def progress(solved: QuerySet[Task], rounds: QuerySet[Round], left: int) -> dict
 
 
 def by_hour(moments: list[datetime], first: datetime, last: datetime) -> list[dict[str, Any]]:
-    midnight = start_of(day_of(first)).astimezone(UTC)  # local hours repeat when clocks go back
+    # In UTC, since local hours repeat when the clocks go back.
+    midnight = start_of(day_of(first)).astimezone(UTC)
     numbers = range((first - midnight) // HOUR, (last - midnight) // HOUR + 2)
     hours = [midnight + number * HOUR for number in numbers]
     return [{"by": hour.isoformat(), "solved": bisect_left(moments, hour)} for hour in hours]

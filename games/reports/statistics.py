@@ -16,7 +16,7 @@ from games.reports.suspects import missed_controls, suspects
 from games.rounds.models import Card, Round
 from games.tasks.models import Task
 
-LONGEST_CARD = 120.0  # seconds: past this, the player had walked away
+LONGEST_CARD = 120.0  # After so many seconds, the player had walked away.
 RECENT_ROUNDS = 500
 BANDS = 10
 MOST_ANSWERS = 50
@@ -24,7 +24,7 @@ MOST_ANSWERS = 50
 
 @snapshot()
 def game_statistics(game: Game) -> dict[str, Any]:
-    game = Game.objects.get(pk=game.pk)  # its labels belong to that moment too
+    game = Game.objects.get(pk=game.pk)  # Its labels must come from the snapshot too.
     excluded = game.participants.filter(excluded=True).values("player")
     rounds = game.rounds.exclude(number=None).exclude(player__in=excluded)
     cards = Card.objects.filter(round__in=rounds, repeat=0)

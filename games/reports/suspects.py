@@ -37,13 +37,13 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
             Count("pk"), hits=Count("pk", filter=Q(right=True))
         )
     )
-    for kind, control in (("controls", True), ("tasks", False)):
+    for reason, control in (("controls", True), ("tasks", False)):
         rows = [(player, n, right) for player, on, n, right in tallies if on == control]
         crowd = sum(right for *_, right in rows) / max(1, sum(n for _, n, _ in rows))
         for player, n, right in rows:
-            players[player][kind] = {"answers": n, "right": right}
+            players[player][reason] = {"answers": n, "right": right}
             if is_poor(right, n, bar=(crowd + chance) / 2):
-                players[player]["reasons"].append(kind)
+                players[player]["reasons"].append(reason)
 
     for player_id, habit in one_label_habits(answers, chance).items():
         players[player_id]["one_label"] = habit

@@ -28,7 +28,7 @@ class Weighed(PaperRule):
 
 class Step(NamedTuple):
     event: Card | Decision
-    excluded: bool = False  # the card's player is
+    player_excluded: bool = False
     before: TaskState | None = None
     after: TaskState | None = None
 
@@ -36,7 +36,7 @@ class Step(NamedTuple):
 class History(NamedTuple):
     steps: list[Step]
     whole: bool
-    replayed: bool  # the steps have states
+    replayed: bool  # If not, the steps have no states.
 
 
 def task_history(task: Task) -> History:
@@ -72,7 +72,7 @@ def task_history(task: Task) -> History:
             ]
             round = event.round
             played = PlayedRound(
-                round.number or 0, 0, hand, round.controls_due, player_excluded=step.excluded
+                round.number or 0, 0, hand, round.controls_due, player_excluded=step.player_excluded
             )
             settle_round(Weighed(**settings, recorded=round.reliability or 0), played, Knowledge())
         steps[index] = step._replace(before=before, after=deepcopy(state))

@@ -15,15 +15,19 @@ from games.rounds.models import Card, Round
 
 
 class Attendance(NamedTuple):
-    """Of the rounds that count: those with an answer, not too fast and not excluded."""
+    """Only rounds that count and have an answer are in it.
+
+    `last_day` is a date's ordinal, a `run` is a number of days in a row, and a break is the days
+    from one round to the next.
+    """
 
     rounds: int = 0
-    last_day: int = 0  # an ordinal
+    last_day: int = 0
     rounds_that_day: int = 0
     most_in_a_day: int = 0
-    run: int = 0  # days in a row, up to the last day
+    run: int = 0
     longest_run: int = 0
-    longest_break: int = 0  # days from one round to the next
+    longest_break: int = 0
 
     def after_round(self, moment: datetime) -> "Attendance":
         day = max(day_of(moment).toordinal(), self.last_day)

@@ -22,9 +22,9 @@ class Badge:
     key: str
     name: "StrOrPromise"
     description: "StrOrPromise"
-    measure: Measure  # called at the end of every round, so it should run no query
+    measure: Measure  # It runs at the end of every round, so it should make no query.
     goal: int
-    emblem: str  # an SVG path, drawn as a line in a square of 24
+    emblem: str  # It is an SVG path, drawn as a line in a square of 24.
     colour: Literal["green", "blue", "violet", "rose", "orange", "gold"]
 
     def held_by(self, participant: Participant) -> bool:

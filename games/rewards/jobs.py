@@ -17,7 +17,7 @@ from games.rewards.leaderboards import ALL_TIME, Span, spans
 from games.rewards.models import Board, Rung, Standing
 
 PLAYERS_AT_ONCE = 500
-FIELD_TO_TOP = 5  # players on a board, before leading it earns a badge
+FEWEST_TO_LEAD = 5  # Leading a board earns a badge only among so many players.
 
 
 def wanted_boards(game: Game) -> dict[str, Span]:
@@ -40,7 +40,7 @@ def refresh(game: Game) -> None:
                 for board, span in boards.items():
                     rungs = store_rungs(board)
                     if span in contested and board.started:
-                        crown(board, rungs)
+                        reward_leader(board, rungs)
                 return
         give_way()
 
@@ -105,8 +105,8 @@ def store_rungs(board: Board) -> dict[int, int]:
     return rungs
 
 
-def crown(board: Board, rungs: dict[int, int]) -> None:
-    if rungs and rungs[max(rungs)] == 1 and rungs[min(rungs)] >= FIELD_TO_TOP:
+def reward_leader(board: Board, rungs: dict[int, int]) -> None:
+    if rungs and rungs[max(rungs)] == 1 and rungs[min(rungs)] >= FEWEST_TO_LEAD:
         leader = board.standings.filter(points=max(rungs)).values("participant")
         Participant.objects.filter(pk__in=leader, topped=False).update(topped=True)
 
@@ -119,7 +119,7 @@ def refresh_leaderboard(game_id: int) -> None:
 
 @periodic
 def refresh_stale_leaderboards() -> None:
-    """After play, at midnight, or for a changed event. So a close need not ask for a job."""
+    """Boards go stale after play, at midnight and with their events. A close asks for no job."""
     games = (
         Game.objects.filter(rounds_closed__gt=0)
         .exclude(state=Game.State.DRAFT)

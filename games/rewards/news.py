@@ -28,7 +28,7 @@ def take_news(participant: Participant, round_id: int = 0) -> News:
         return News(badges=badges)
     if mark_as_told(participant.pk, answers, points, announced):
         return News(answers, points, badges)
-    return News()  # another tab has just shown it
+    return News()  # Another tab has just shown it.
 
 
 @Update

@@ -1,3 +1,5 @@
+"""Storing the answer to one card."""
+
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime

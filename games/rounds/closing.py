@@ -1,3 +1,5 @@
+"""When a round ends. Its close is what makes its answers count."""
+
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -14,7 +16,7 @@ from games.rounds.signals import round_closed
 
 IDLE_LIMIT = timedelta(minutes=10)  # Then an idle round's tasks are free for other players.
 RETURN_LIMIT = timedelta(days=1)  # A round with no timer waits this long for its player.
-GRACE = timedelta(seconds=1)  # for an answer that was on its way when the timer ended
+GRACE = timedelta(seconds=1)  # An answer may be on its way when the timer ends.
 
 
 def close_if_over(round: Round, now: datetime | None = None) -> None:

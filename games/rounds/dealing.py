@@ -1,3 +1,5 @@
+"""Storing a new round. games/inference/dealing.py chooses its tasks."""
+
 from datetime import datetime, timedelta
 from random import Random
 

@@ -1,3 +1,5 @@
+"""Closing the rounds that players left, and erasing the guests who never came back."""
+
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -14,7 +16,8 @@ from games.players.models import Player
 from games.rounds.closing import IDLE_LIMIT, abandoned, close_if_over, release_if_idle
 from games.rounds.models import Round, timer_end_at
 
-SWEEPS_AFTER_START, SWEEPS_AN_HOUR = 100, 3600 // settings.SWEEP_SECONDS
+SWEEPS_AN_HOUR = 3600 // settings.SWEEP_SECONDS
+SWEEPS_AFTER_START = 100  # The first look for idle guests waits for so many.
 sweeps = count(1)
 
 
@@ -63,7 +66,7 @@ def idle_guests() -> QuerySet[Player]:
 
 
 def pull_back_open_rounds(now: datetime) -> None:
-    """Or an abandoned round would stay open for as long as the clock stepped back.
+    """After the clock steps back, an abandoned round would stay open for that much longer.
 
     A round is left a little ahead, so that the time of the card on its screen stays unknown.
     """

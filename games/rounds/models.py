@@ -29,7 +29,7 @@ class Round(models.Model):
     )
     number = models.IntegerField(null=True, help_text="Its place among the game's closed rounds.")
 
-    # Aggregation's: a Weighing.
+    # The fields of a Weighing, which scoring stores.
     errors = models.FloatField(null=True)
     hasty = models.BooleanField("too fast", default=False)
     reliability = models.FloatField(null=True)

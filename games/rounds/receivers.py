@@ -1,3 +1,5 @@
+"""Moving a guest's rounds to the account that they sign in to."""
+
 from collections import Counter
 from typing import Any
 
@@ -75,7 +77,7 @@ def move_cards(game: Game, guest: Player, account: Player) -> bool:
     shared = Card.objects.filter(player=account, task__in=guests.values("task")).values("task")
     twice = Card.objects.filter(task__in=shared, player__in=[guest, account])
     cards = sorted(twice.select_related("round"), key=precedence)
-    twice.update(repeat=-1 - F("repeat"))  # out of the constraint's way
+    twice.update(repeat=-1 - F("repeat"))  # Negative numbers cannot clash with the new ones.
     met: Counter[int] = Counter()
     displaced = False
     for card in cards:

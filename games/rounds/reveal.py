@@ -14,12 +14,14 @@ OTHERS_SHOWN = 3
 
 
 class Revealed(NamedTuple):
+    """One card, with labels by name. Only a solved task has its `known` label and its `votes`."""
+
     item: dict[str, Any]
     verdict: str
-    given: str  # the name of the player's label, if they gave one
+    given: str
     points: int
-    known: str = ""  # the name of the task's label, if it is solved
-    votes: list[tuple[str, int]] = []  # the labels most given, if it is solved
+    known: str = ""
+    votes: list[tuple[str, int]] = []
 
 
 def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, Any]:

@@ -2,12 +2,10 @@
 
 from django.dispatch import Signal
 
-# round, and its cards in order with their tasks
+# `round` has closed. Its `cards` come in order, with their tasks.
 round_closed = Signal()
 
-# game, player: a guest's rounds are now this player's.
-# joining: the guest's Participant, as it was.
-# combined: the player's own Participant took its place.
-# moved_closed: some of those rounds are closed.
-# changes_scores: the record now gives other scores than those that are stored.
+# A guest's rounds in `game` now belong to `player`. `joining` is the guest's old Participant.
+# `combined` is true if the player had one too, which stays. `moved_closed` is true if any of the
+# rounds is closed, and `changes_scores` if the record now gives other scores than those stored.
 rounds_merged = Signal()

@@ -119,7 +119,8 @@ def test_machines_that_share_no_folder_import_play_export_and_delete(deployed, b
     page = upload.headers["Location"]
     wait_for(lambda: "would add 12 tasks" in ask(page).text)
     operator.python(
-        "from games.imports.jobs import *; advance(Upload.objects.get(), Upload.State.IMPORTING, {})"
+        "from games.imports.jobs import *\n"
+        "advance(Upload.objects.get(), Upload.State.IMPORTING, {})"
     )
     wait_for(lambda: "Added 12 tasks" in ask(page).text)
     assert "broken.png" in ask(f"{page}rejected/").text

@@ -68,7 +68,7 @@ def describe_passes(passes: Counter[str]) -> str:
 
 
 def effect(task: Task, step: Step, card: Card) -> str:
-    if step.excluded:
+    if step.player_excluded:
         return "Not counted: the player is excluded"
     if card.round.hasty:
         return "Not counted: the round was too fast"
