@@ -20,7 +20,7 @@ from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.db import connections, models
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.base import ModelState
 from django.db.models.sql import UpdateQuery
 
 from games.db.sql import execute_many, fetch
@@ -73,13 +73,14 @@ def placeholders_for(shape: Shape) -> list[Placeholder]:
 
 
 def bind(parameters: Sequence[Any], arguments: Sequence[Any]) -> list[Any]:
-    connection, bound = connections["default"], []
+    bound = []
     for value in parameters:
         if isinstance(slot := value, Slot):
             value = arguments[slot.argument]
             if isinstance(value, list):
                 value = value[slot.place % len(value)]  # Spare places repeat its values.
-            value = slot.field.get_db_prep_value(value, connection)
+            if not isinstance(value, int | str):
+                value = slot.field.get_db_prep_value(value, connections["default"])
         bound.append(value)
     return bound
 
@@ -104,8 +105,9 @@ class Query(Generic[Arguments, Row]):
         rows = self.build(*placeholders_for(shape), **constants)
         compiler: Any = rows.query.get_compiler("default")
         sql, parameters = compiler.as_sql()
-        converters = compiler.get_converters([column for column, *_ in compiler.select])
-        make = model_maker(compiler) if compiler.query.default_cols else tuple
+        columns = [column for column, *_ in compiler.select]
+        converters = compiler.get_converters(columns)
+        make = model_maker(compiler.klass_info, columns) if rows.query.default_cols else tuple
 
         def read(rows: list[Any]) -> list[Any]:
             return list(map(make, compiler.apply_converters(rows, converters)))
@@ -113,16 +115,22 @@ class Query(Generic[Arguments, Row]):
         return sql, parameters, read
 
 
-def model_maker(compiler: Any) -> Callable[[Sequence[Any]], Any]:
-    """Makes a row into its model, with those of `select_related()`, as a QuerySet would."""
-    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
-    names = [compiler.select[place][0].target.attname for place in places]
-    related = get_related_populators(compiler.klass_info, compiler.select, "default")
+def model_maker(selected: dict[str, Any], columns: list[Any]) -> Callable[[Sequence[Any]], Any]:
+    """Makes a row into the `selected` model. `select_related()` must follow no null key."""
+    model, places = selected["model"], selected["select_fields"]
+    names, first = [columns[place].target.attname for place in places], places[0]
+    related = [
+        (other["local_setter"], model_maker(other, columns))
+        for other in selected.get("related_klass_infos", ())
+    ]
 
     def make(row: Sequence[Any]) -> Any:
-        instance = model.from_db("default", names, row[places[0] : places[-1] + 1])
-        for populator in related:
-            populator.populate(row, instance)
+        # As unpickling does. A model's __init__ would add a tenth to the time of an answer.
+        instance, state = model.__new__(model), ModelState()
+        state.adding, state.db = False, "default"
+        vars(instance).update(zip(names, row[first:], strict=False), _state=state)
+        for attach, make_other in related:
+            attach(instance, make_other(row))
         return instance
 
     return make

@@ -57,7 +57,7 @@ def uses_of_file(name: str) -> QuerySet[TaskFile, tuple[int]]:
 
 def claim_of(game: Game, candidates: Sequence[str]) -> str:
     """A lone candidate, which players judge with Yes or No."""
-    return candidates[0] if game.kind.per_task and len(candidates) == 1 else ""
+    return candidates[0] if len(candidates) == 1 and game.kind.per_task else ""
 
 
 def in_words(kind: Question, answer: str, candidates: Sequence[str] = ()) -> str:
