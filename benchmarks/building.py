@@ -18,7 +18,7 @@ from benchmarks.content import LABELS, SLUG, task_text
 from games.aggregation.scoring import solution
 from games.catalog.models import Game, Label
 from games.db.sql import execute
-from games.evaluation.crowd import Crowd, Item, Person
+from games.evaluation.crowd import Person, SimulatedCrowd, SimulatedTask
 from games.evaluation.engine import Engine
 from games.evaluation.simulation import play_round, play_until
 from games.inference.state import (
@@ -54,7 +54,7 @@ def build_game(size: int, rule: str, days_ago: int = 0) -> str:
     )
     keys = [Label.objects.create(game=game, name=name).key for name in LABELS]
     game.refresh_from_db()
-    crowd = Crowd(keys)
+    crowd = SimulatedCrowd(keys)
     items = dict(enumerate(crowd.items(EXPERTS, size, rng), 1))
     frontier = EXPERTS + size * 99 // 100
 
@@ -102,7 +102,7 @@ def build_game(size: int, rule: str, days_ago: int = 0) -> str:
     return str(session.session_key)
 
 
-def store_tasks(game: Game, engine: Engine, items: dict[int, Item]) -> None:
+def store_tasks(game: Game, engine: Engine, items: dict[int, SimulatedTask]) -> None:
     names, state = game.label_names, attrgetter(*TASK_FIELDS)
     rows = (
         (

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from benchmarks.browser import BadReply
 from benchmarks.content import FLOOR_ANSWER, LABELS, SLUG
-from games.evaluation.crowd import Person, item
+from games.evaluation.crowd import Person, simulated_task
 
 PERSON = Person(skill=0.95)
 TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="(\w+)"')
@@ -68,7 +68,7 @@ async def play(visitor: Visitor, rng: Random, think: float) -> None:
         if card := CARD.search(page):
             if think:
                 await asyncio.sleep(think * rng.uniform(0.5, 1.5))
-            shown = item(re.findall(r"shows: (\w+)", page)[0], LABELS, 0, rng)
+            shown = simulated_task(re.findall(r"shows: (\w+)", page)[0], LABELS, 0, rng)
             keys = {name: key for key, name in BUTTON.findall(page)}
             label = keys[PERSON.answer(shown, LABELS, rng)]
             page = await visitor.request(card[1], position=card[2], label=label, **token)

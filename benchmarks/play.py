@@ -11,7 +11,7 @@ from statistics import mean, median
 from benchmarks.browser import BadReply, Browser, Page
 from benchmarks.content import FLOOR_ANSWER, LABELS, SLUG
 from benchmarks.sites import Server, Site
-from games.evaluation.crowd import Person, item
+from games.evaluation.crowd import Person, simulated_task
 from games.inference.rules import RULES
 
 MAX_GROWTH, MAX_TIMES_FLOOR = 1.3, 3.5
@@ -63,7 +63,7 @@ class Player:
             for number in range(1, size + 1):
                 browser.page.expect(f"Card {number} of {size}")
                 (truth,) = re.findall(r"shows: (\w+)", browser.page.html)
-                shown = item(truth, LABELS, 0, self.rng)
+                shown = simulated_task(truth, LABELS, 0, self.rng)
                 browser.press("label", PERSON.answer(shown, LABELS, self.rng))
                 if number < size:
                     costs["answer"].append(meter.lap())

@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from games.catalog.models import Game
-from games.evaluation.crowd import Item, Person, item
+from games.evaluation.crowd import Person, SimulatedTask, simulated_task
 from games.inference.state import Outcome
 from games.players.models import Player
 from games.players.names import ANIMALS
@@ -26,18 +26,18 @@ class Subject(NamedTuple):
 
 
 @dataclass
-class Crowd:
+class Visitors:
     game: Game
     subjects: Mapping[str, Subject]  # by task name
     rng: Random
     now: datetime
     visits: int = 0
-    items: dict[str, Item] = field(init=False)
+    items: dict[str, SimulatedTask] = field(init=False)
 
     def __post_init__(self) -> None:
         kinds = list(self.game.label_names.values())
         self.items = {
-            name: item(kind, kinds, FAINT_DIFFICULTY * faint, self.rng)
+            name: simulated_task(kind, kinds, FAINT_DIFFICULTY * faint, self.rng)
             for name, (kind, faint) in self.subjects.items()
         }
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from rich.progress import Progress
 
 from games.catalog.models import Game, Label
-from games.demo.crowd import SIMULATED, Crowd, Subject
+from games.demo.crowd import SIMULATED, Subject, Visitors
 from games.demo.galaxies import KINDS, draw
 from games.design.changes import open_game
 from games.evaluation.crowd import Person
@@ -95,8 +95,8 @@ def stage_game(
     tasks = [Task(name=name, image=image) for name, image in zip(subjects, images, strict=True)]
     for task in tasks[:CONTROLS]:
         task.truth = keys[subjects[task.name].kind]
-    crowd = Crowd(game, subjects, rng, timezone.now() - timedelta(hours=12))
-    play_opening(crowd, tasks[:-LEFT], tasks[-LEFT:], progress)
+    visitors = Visitors(game, subjects, rng, timezone.now() - timedelta(hours=12))
+    play_opening(visitors, tasks[:-LEFT], tasks[-LEFT:], progress)
     refresh_leaderboard(game.pk)
     return game
 
@@ -110,9 +110,11 @@ def set_lessons(game: Game) -> None:
             task.save(update_fields=["lesson", "explanation"])
 
 
-def play_opening(crowd: Crowd, first: list[Task], second: list[Task], progress: Progress) -> None:
+def play_opening(
+    visitors: Visitors, first: list[Task], second: list[Task], progress: Progress
+) -> None:
     """Play the first batch out, and leave the second one careful answer short."""
-    game, regulars = crowd.game, crowd.game.rule.agreeing - 1
+    game, regulars = visitors.game, visitors.game.rule.agreeing - 1
     bar = progress.add_task("Simulating players", total=FINISHED + LEFT)
 
     add_tasks(game, first)
@@ -120,12 +122,12 @@ def play_opening(crowd: Crowd, first: list[Task], second: list[Task], progress: 
     open_game(game)
     while game.tasks_open:
         # A few play long and most play once, so the foot of the leaderboard is within reach.
-        crowd.visit(Person(crowd.rng.uniform(0.93, 1), max(1, 16 // (crowd.visits + 1))))
+        visitors.visit(Person(visitors.rng.uniform(0.93, 1), max(1, 16 // (visitors.visits + 1))))
         game.refresh_from_db()
         progress.update(bar, completed=FINISHED - game.tasks_open)
     add_tasks(game, second)
     for done in range(1, regulars + 1):
-        crowd.visit(Person(0.99, LEFT, lapses=0))  # to the last task
+        visitors.visit(Person(0.99, LEFT, lapses=0))  # to the last task
         progress.update(bar, completed=FINISHED + LEFT * done // regulars)
     game.refresh_from_db()
 

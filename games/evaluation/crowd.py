@@ -14,7 +14,7 @@ ROUNDS = (0.5, 2.0)  # a log-normal one: half play two rounds at most, and a few
 LAPSES = 0.05
 
 
-class Item(NamedTuple):
+class SimulatedTask(NamedTuple):
     truth: str
     tempting: str  # the same wrong label for every player, so that their errors are correlated
     difficulty: float  # the chance of falling for it
@@ -31,7 +31,7 @@ class Person(NamedTuple):
             return self._replace(skill=self.skill * rng.uniform(0, 0.5))
         return self
 
-    def answer(self, item: Item, labels: Sequence[str], rng: Random) -> str:
+    def answer(self, item: SimulatedTask, labels: Sequence[str], rng: Random) -> str:
         if self.habit:
             return self.habit
         if rng.random() >= self.skill:
@@ -40,7 +40,7 @@ class Person(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Crowd:
+class SimulatedCrowd:
     labels: Sequence[str]  # the commonest first
     random_share: float = 0.05
     commonest_share: float = 0.05
@@ -52,17 +52,23 @@ class Crowd:
             return Person(0, rounds)
         return Person(skill, rounds, habit=self.labels[0] * (1 - kind <= self.commonest_share))
 
-    def items(self, controls: int, tasks: int, rng: Random) -> list[Item]:
+    def items(self, controls: int, tasks: int, rng: Random) -> list[SimulatedTask]:
         """The controls first. They have each label evenly, and are as hard as the tasks."""
         labels = self.labels
         ratio = max(NEXT_LABEL, RAREST ** (1 / (len(labels) - 1)))
         truths = [labels[n % len(labels)] for n in range(controls)]
         truths += rng.choices(labels, [ratio**n for n in range(len(labels))], k=tasks)
         return [
-            item(truth, labels, rng.uniform(*HARD_RANGE) * (rng.random() < HARD_SHARE), rng)
+            simulated_task(
+                truth, labels, rng.uniform(*HARD_RANGE) * (rng.random() < HARD_SHARE), rng
+            )
             for truth in truths
         ]
 
 
-def item(truth: str, labels: Sequence[str], difficulty: float, rng: Random) -> Item:
-    return Item(truth, rng.choice([label for label in labels if label != truth]), difficulty)
+def simulated_task(
+    truth: str, labels: Sequence[str], difficulty: float, rng: Random
+) -> SimulatedTask:
+    return SimulatedTask(
+        truth, rng.choice([label for label in labels if label != truth]), difficulty
+    )

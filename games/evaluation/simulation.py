@@ -5,7 +5,7 @@ from itertools import count, islice
 from random import Random
 from typing import NamedTuple
 
-from games.evaluation.crowd import Crowd, Item, Person
+from games.evaluation.crowd import Person, SimulatedCrowd, SimulatedTask
 from games.evaluation.engine import Engine
 from games.evaluation.results import Results, results_of
 from games.inference.rules.base import Rule
@@ -24,7 +24,7 @@ PRESETS = {"land-cover": Preset(1000, 5, 3), "night-knights": Preset(27_700, 6, 
 
 
 def simulate(
-    rule: Rule, crowd: Crowd, tasks: int, controls: int, seed: int
+    rule: Rule, crowd: SimulatedCrowd, tasks: int, controls: int, seed: int
 ) -> tuple[Results, dict[str, str]]:
     """Also returns the truth. One seed gives every rule the same tasks and the same newcomers."""
     rng = Random(seed)
@@ -38,7 +38,10 @@ def simulate(
 
 
 def play_until(
-    left: int, engine: Engine, items: Mapping[int, Item], people: Iterator[tuple[int, Person]]
+    left: int,
+    engine: Engine,
+    items: Mapping[int, SimulatedTask],
+    people: Iterator[tuple[int, Person]],
 ) -> None:
     """Stops when only `left` tasks are open, or when the settings let no round count."""
     online, idle = list(islice(people, ONLINE)), 0
@@ -53,6 +56,8 @@ def play_until(
         )
 
 
-def play_round(engine: Engine, items: Mapping[int, Item], player: int, person: Person) -> bool:
+def play_round(
+    engine: Engine, items: Mapping[int, SimulatedTask], player: int, person: Person
+) -> bool:
     today = person.in_round(engine.rng)
     return engine.play(player, lambda pk: today.answer(items[pk], engine.rule.labels, engine.rng))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
-from games.evaluation.crowd import Crowd
+from games.evaluation.crowd import SimulatedCrowd
 from games.evaluation.simulation import simulate
 from games.inference.rules.base import Rule
 
@@ -41,7 +41,7 @@ def estimate(rule: Rule, tasks: int, controls: int) -> Estimate | None:
 
 @lru_cache
 def play(rule: Rule, tasks: int, controls: int) -> tuple[int, int, int]:
-    answers = simulate(rule, Crowd(rule.labels), tasks, controls, seed=0)[0].answers
+    answers = simulate(rule, SimulatedCrowd(rule.labels), tasks, controls, seed=0)[0].answers
     return len(answers), len({a.round for a in answers}), len({a.worker for a in answers})
 
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 from django.core.management import CommandError, call_command
 
-from games.evaluation.crowd import Crowd
+from games.evaluation.crowd import SimulatedCrowd
 from games.evaluation.log import Answer, read_labels, read_log
 from games.evaluation.replay import replay
 from games.inference.rules import RULES
@@ -19,7 +19,7 @@ rules = pytest.mark.parametrize("rule", RULES)
 
 
 def recorded():
-    rng, crowd = Random(0), Crowd(LABELS)
+    rng, crowd = Random(0), SimulatedCrowd(LABELS)
     items = {f"t{n}": item for n, item in enumerate(crowd.items(0, 120, rng))}
     people = {f"w{n}": crowd.person(rng) for n in range(25)}
     log = [

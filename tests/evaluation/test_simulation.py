@@ -6,7 +6,7 @@ from statistics import fmean, median
 import pytest
 from django.core.management import CommandError, call_command
 
-from games.evaluation.crowd import Crowd, Item, Person
+from games.evaluation.crowd import Person, SimulatedCrowd, SimulatedTask
 from games.evaluation.simulation import simulate
 from games.inference.rules import RULES
 
@@ -20,7 +20,7 @@ def run(flags):
 
 def test_the_crowd_has_its_shares_and_a_long_tail():
     rng = Random(0)
-    people = [Crowd(LABELS, 0.4, 0.2).person(rng) for _ in range(5000)]
+    people = [SimulatedCrowd(LABELS, 0.4, 0.2).person(rng) for _ in range(5000)]
     assert fmean(not person.skill for person in people) == pytest.approx(0.4, abs=0.03)
     assert fmean(person.habit == "a" for person in people) == pytest.approx(0.2, abs=0.03)
     rounds = sorted(person.rounds for person in people)
@@ -30,7 +30,7 @@ def test_the_crowd_has_its_shares_and_a_long_tail():
 
 def test_errors_on_a_hard_task_agree_and_attention_varies():
     rng, person = Random(0), Person(0.9)
-    given = Counter(person.answer(Item("a", "d", 0.4), LABELS, rng) for _ in range(1000))
+    given = Counter(person.answer(SimulatedTask("a", "d", 0.4), LABELS, rng) for _ in range(1000))
     assert given["a"] > given["d"] > 5 * given["b"]
     assert 20 < sum(person.in_round(rng).skill < 0.5 for _ in range(1000)) < 80
 
@@ -39,7 +39,7 @@ def test_errors_on_a_hard_task_agree_and_attention_varies():
 def test_adaptive_is_as_accurate_as_paper_when_two_in_five_players_do_not_look(shares):
     def accuracy(rule, seed):
         rule = RULES[rule](labels=LABELS)
-        results, truth = simulate(rule, Crowd(LABELS, *shares), 1000, 100, seed)
+        results, truth = simulate(rule, SimulatedCrowd(LABELS, *shares), 1000, 100, seed)
         return fmean(row.label == truth[row.task] for row in results.labels[100:])
 
     paper, adaptive = (fmean(accuracy(rule, seed) for seed in range(5)) for rule in RULES)

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from games.aggregation.decisions import decide
 from games.aggregation.jobs import recompute_game
 from games.catalog.models import Game
-from games.evaluation.crowd import Crowd, Person
+from games.evaluation.crowd import Person, SimulatedCrowd
 from games.inference.decisions import Verb
 from games.inference.state import Outcome
 from games.rewards.news import take_news
@@ -124,7 +124,7 @@ def test_a_recompute_takes_back_and_gives_back_everything():
 def test_always_giving_the_commonest_label_earns_under_half_of_careful_play(rule):
     rng, game = Random(1), GameFactory(labels="abcdef", rule_name=rule)
     game.refresh_from_db()
-    crowd = Crowd(list(game.label_names))  # Night Knights' shares
+    crowd = SimulatedCrowd(list(game.label_names))  # Night Knights' shares
     items = crowd.items(30, 400, rng)
     tasks = [Task(name=str(n), text="?", truth=i.truth * (n < 30)) for n, i in enumerate(items)]
     add_tasks(game, tasks)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from games.evaluation.crowd import Crowd
+from games.evaluation.crowd import SimulatedCrowd
 from games.evaluation.options import MAX_LABELS, add_options, flag, make_rule
 from games.evaluation.replay import control_count
 from games.evaluation.simulation import PRESETS, simulate
@@ -30,7 +30,7 @@ class Command(PlayingCommand):
         add("--labels", type=int, metavar="N", help="default: the preset's")
         add("--controls", type=int, metavar="N", help="default: a tenth as many, from 10 to 300")
         for name, who in (("random", "click at random"), ("commonest", "always give that label")):
-            share = getattr(Crowd, f"{name}_share")
+            share = getattr(SimulatedCrowd, f"{name}_share")
             help = f"players who {who}; default: {share}"
             add(f"--{name}-share", type=float, default=share, metavar="SHARE", help=help)
         add_options(parser)
@@ -53,5 +53,5 @@ class Command(PlayingCommand):
             f"and {controls:,} expert controls.\nOf the simulated players, {shares[0]:.0%} click "
             f"at random and {shares[1]:.0%} always give the commonest label."
         )
-        results, truth = simulate(rule, Crowd(labels, *shares), tasks, controls, seed)
+        results, truth = simulate(rule, SimulatedCrowd(labels, *shares), tasks, controls, seed)
         self.report(results, truth, agreeing, out)
