@@ -217,7 +217,6 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "gwap API",
     "DESCRIPTION": "Run games and read their results with a key. Play them with a player's token.",
     "VERSION": "1",
-    "SERVE_URLCONF": "games.api.urls",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "SORT_OPERATIONS": False,

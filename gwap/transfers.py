@@ -8,13 +8,11 @@ from django.conf import settings
 from django.contrib import admin
 from django.core.handlers.wsgi import WSGIRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import Resolver404, resolve
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import APIException, NotAuthenticated
 
-from games.api import entrance
 from games.api.access import KeyAuthentication
-from games.api.endpoints import TeamEndpoint
+from games.api.endpoints import StaffEndpoint, no_such_path
 from games.studio.import_forms import MAX_UPLOAD, TOO_LARGE
 from games.tasks.middleware import View
 from gwap.replies import SMALL_BODY, Continue, refusal
@@ -27,10 +25,11 @@ class TransferMiddleware(MiddlewareMixin):
         size = int(length) if length.isdecimal() else 0
         if size <= SMALL_BODY:
             return refuse_incomplete(request, size)
+        if view is no_such_path:
+            return no_such_path(request)  # It needs no body, so none is read.
         try:
-            limit, cause = api_limit(request) if view is entrance.enter else page_limit(request)
-        except Resolver404:
-            return view(request)  # the API's own reply to an unknown path
+            is_api = request.path_info.startswith("/api/")
+            limit, cause = api_limit(request, view) if is_api else page_limit(request)
         except APIException as error:
             problem = {"code": error.default_code, "detail": error.detail, "fields": {}}
             challenge = {"WWW-Authenticate": KeyAuthentication.keyword}
@@ -49,12 +48,11 @@ def page_limit(request: HttpRequest) -> tuple[int, str]:
     return SMALL_BODY, "Sign in to the admin to send a file of this size."
 
 
-def api_limit(request: HttpRequest) -> tuple[int, str]:
+def api_limit(request: HttpRequest, view: View) -> tuple[int, str]:
     """Anyone can get a player's token, so only a key raises the limit."""
-    view = resolve(request.path_info, entrance.URLS).func
     limit = SMALL_BODY
     endpoint: type = getattr(view, "view_class", object)
-    if issubclass(endpoint, TeamEndpoint):
+    if issubclass(endpoint, StaffEndpoint):
         if not KeyAuthentication().authenticate(request):  # type: ignore[arg-type]
             raise NotAuthenticated
         limit = endpoint.max_bytes

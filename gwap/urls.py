@@ -1,14 +1,13 @@
 from django.contrib import admin
-from django.urls import include, path, re_path
+from django.urls import include, path
 
-from games.api.entrance import enter
 from games.studio.setup import make_first_admin
 from gwap.health import health
 
 urlpatterns = [
     path("health/", health),
     path("admin/", admin.site.urls),
-    re_path(r"^api/", enter),
+    path("api/", include("games.api.urls")),
     path("accounts/", include("games.play.accounts.urls")),
     path("setup/<str:token>/", make_first_admin, name="setup"),
     path("", include("games.play.urls")),

@@ -1,1 +1,1 @@
-"""The REST API. Only `entrance`, `models`, `admin` and `receivers` load at start-up."""
+"""The REST API."""

@@ -13,13 +13,15 @@ from django.views.decorators.http import require_safe
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from games.api.access import AddressThrottle
+from games.api.endpoints import no_store
 
 SWAGGER = Path(drf_spectacular_sidecar.__file__).parent / "static/drf_spectacular_sidecar"
 
-schema = SpectacularJSONAPIView.as_view(throttle_classes=[AddressThrottle])
+schema = no_store(SpectacularJSONAPIView.as_view(throttle_classes=[AddressThrottle]))
 
 
 @require_safe
+@no_store
 @csp_update({"img-src": [SELF, "data:"]})
 def docs_page(request: HttpRequest) -> HttpResponse:
     return render(request, "api/docs.html")
@@ -28,5 +30,5 @@ def docs_page(request: HttpRequest) -> HttpResponse:
 @require_safe
 @cache_control(no_cache=True)
 def docs_file(request: HttpRequest, name: str) -> HttpResponseBase:
-    """As static files, they would be compressed at each start of the server."""
+    """Serve Swagger UI's two files straight from its package, which is not an installed app."""
     return static.serve(request, name, str(SWAGGER / "swagger-ui-dist"))

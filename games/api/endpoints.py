@@ -6,8 +6,11 @@ from typing import IO, Any
 
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.db.models import QuerySet
-from django.http import Http404
+from django.http import Http404, HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
+from django.utils.decorators import method_decorator
+from django.views.decorators.cache import cache_control
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, parsers, serializers
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
@@ -27,6 +30,15 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities, games_for
 from games.players.models import Player
 from games.tasks.showing import VISIBLE
+
+no_store = cache_control(no_store=True)
+
+
+@csrf_exempt  # Otherwise a POST would get the CSRF page.
+@no_store
+def no_such_path(request: HttpRequest) -> JsonResponse:
+    detail = "There is no such path. Paths end with a slash, and /api/v1/docs/ lists them."
+    return JsonResponse({"code": "not_found", "detail": detail, "fields": {}}, status=404)
 
 
 class LimitedParser(parsers.BaseParser):
@@ -59,6 +71,7 @@ def valid(form: type[serializers.Serializer], data: Any, **options: Any) -> dict
     return dict(serializer.validated_data)
 
 
+@method_decorator(no_store, "dispatch")
 class Endpoint(APIView):
     parser_classes = [LimitedParser]
     renderer_classes = [JSONRenderer]
@@ -79,7 +92,7 @@ class Endpoint(APIView):
         return moved or super().handle_exception(error)
 
 
-class TeamEndpoint(Endpoint):
+class StaffEndpoint(Endpoint):
     authentication_classes = [KeyAuthentication]
 
     def known_games(self) -> QuerySet[Game]:

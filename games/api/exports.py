@@ -9,7 +9,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.endpoints import PageQuery, Strict, TeamEndpoint, page, page_of, valid
+from games.api.endpoints import PageQuery, StaffEndpoint, Strict, page, page_of, valid
 from games.api.errors import Conflict
 from games.catalog.roles import Ability
 from games.datasets.exports import FORMATS
@@ -57,7 +57,7 @@ class GameExport(serializers.ModelSerializer):
 
 
 @extend_schema(tags=["exports"])
-class ExportsView(TeamEndpoint):
+class ExportsView(StaffEndpoint):
     @extend_schema("list_exports", parameters=[PageQuery], responses=page_of(GameExport))
     def get(self, request: Request, slug: str) -> Response:
         """List the exports that are kept."""
@@ -72,7 +72,7 @@ class ExportsView(TeamEndpoint):
 
 
 @extend_schema(tags=["exports"])
-class ExportView(TeamEndpoint):
+class ExportView(StaffEndpoint):
     @extend_schema("get_export", responses=GameExport)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """Read an export's state and progress."""
@@ -81,7 +81,7 @@ class ExportView(TeamEndpoint):
 
 
 @extend_schema(tags=["exports"])
-class ExportFileView(TeamEndpoint):
+class ExportFileView(StaffEndpoint):
     @extend_schema("download_export", responses={(200, "*/*"): bytes})
     def get(self, request: Request, slug: str, id: int) -> FileResponse:
         """Download an export that is done."""

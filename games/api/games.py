@@ -12,7 +12,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.endpoints import PageQuery, Strict, TeamEndpoint, page, page_of, valid
+from games.api.endpoints import PageQuery, StaffEndpoint, Strict, page, page_of, valid
 from games.catalog.models import MAX_LABELS, Game, Membership, locked_game
 from games.catalog.roles import Ability, games_for
 from games.design.settings_file import (
@@ -91,7 +91,7 @@ def naming_fields() -> Iterator[None]:
 
 
 @extend_schema(tags=["games"])
-class GamesView(TeamEndpoint):
+class GamesView(StaffEndpoint):
     @extend_schema("list_games", parameters=[PageQuery], responses=page_of(GameSummary))
     def get(self, request: Request) -> Response:
         """List the games in which you have a role."""
@@ -119,7 +119,7 @@ class GamesView(TeamEndpoint):
 
 
 @extend_schema(tags=["games"])
-class GameView(TeamEndpoint):
+class GameView(StaffEndpoint):
     @extend_schema("get_game", responses=GameSummary)
     def get(self, request: Request, slug: str) -> Response:
         """Read a game's state and progress."""
@@ -127,7 +127,7 @@ class GameView(TeamEndpoint):
 
 
 @extend_schema(tags=["games"], responses=GameSettings)
-class SettingsView(TeamEndpoint):
+class SettingsView(StaffEndpoint):
     @extend_schema("get_settings")
     def get(self, request: Request, slug: str) -> Response:
         """Read a game's settings."""
@@ -155,7 +155,7 @@ class SettingsView(TeamEndpoint):
 
 
 @extend_schema(tags=["results"], request=None, responses=Statistics)
-class StatisticsView(TeamEndpoint):
+class StatisticsView(StaffEndpoint):
     @extend_schema("get_statistics")
     def get(self, request: Request, slug: str) -> Response:
         """Read the stored statistics.

@@ -10,7 +10,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.endpoints import Strict, TeamEndpoint, valid
+from games.api.endpoints import StaffEndpoint, Strict, valid
 from games.api.errors import Conflict
 from games.catalog.models import Game, Label, locked_game
 from games.catalog.roles import Ability
@@ -65,7 +65,7 @@ def save(label: Label) -> None:
 
 
 @extend_schema(tags=["labels"])
-class LabelsView(TeamEndpoint):
+class LabelsView(StaffEndpoint):
     @extend_schema("list_labels", responses=GameLabel(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """List all of a game's labels, in their order."""
@@ -84,7 +84,7 @@ class LabelsView(TeamEndpoint):
 
 
 @extend_schema(tags=["labels"])
-class LabelView(TeamEndpoint):
+class LabelView(StaffEndpoint):
     @extend_schema("change_label", request=GameLabel, responses=GameLabel)
     def patch(self, request: Request, slug: str, key: int) -> Response:
         """Rename, describe or move a label. Past answers follow it."""

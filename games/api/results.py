@@ -14,7 +14,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.endpoints import PageQuery, TeamEndpoint, page_of, valid
+from games.api.endpoints import PageQuery, StaffEndpoint, page_of, valid
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.datasets.labels import COLUMNS, label_rows, unwatched
@@ -89,7 +89,7 @@ def results_of(game: Game, ids: list[int]) -> Iterator[dict[str, Any]]:
         }
 
 
-class ResultsView(TeamEndpoint):
+class ResultsView(StaffEndpoint):
     @extend_schema(
         "list_results", tags=["results"], parameters=[ResultsQuery], responses=page_of(Result)
     )

@@ -13,7 +13,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.endpoints import Strict, TeamEndpoint, valid
+from games.api.endpoints import StaffEndpoint, Strict, valid
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.imports.containers import Folder
@@ -120,7 +120,7 @@ def rejection(problem: Problem, rows: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-class TasksView(TeamEndpoint):
+class TasksView(StaffEndpoint):
     max_bytes = 20_000_000
 
     @extend_schema(

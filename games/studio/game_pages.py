@@ -8,6 +8,7 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities, games_for
@@ -22,8 +23,6 @@ class Page(NamedTuple):
     name: str
     needs: Ability
     view: View
-    tab: str
-    order: int
 
     def respond(self, request: HttpRequest, game_id: int, **arguments: Any) -> HttpResponseBase:
         game = get_object_or_404(games_for(request.user, Ability.ENTER), pk=game_id)
@@ -32,14 +31,49 @@ class Page(NamedTuple):
         return self.view(request, game, **arguments)
 
 
+class Tab(NamedTuple):
+    name: str
+    group: str
+    url_name: str
+    needs: Ability | None = None  # Only Django's own pages give it here. A Page has its own.
+    in_game_list: bool = True  # Whether the list of games links to it too.
+
+    def address(self, game: Game) -> str:
+        if self.url_name.endswith("_changelist"):
+            return reverse(f"admin:{self.url_name}", query={"game": game.pk})
+        return reverse(f"admin:{self.url_name}", args=[game.pk])
+
+
 PAGES: list[Page] = []
+TABS = [
+    Tab("Set up", "Prepare", "game_set_up"),
+    Tab("Dashboard", "Watch", "game_dashboard"),
+    Tab("Settings", "Prepare", "catalog_game_change", Ability.DESIGN),
+    Tab("Import", "Prepare", "game_imports"),
+    Tab("Review", "Check", "game_review"),
+    Tab("Audit", "Check", "game_audit"),
+    Tab("Tasks", "Watch", "tasks_task_changelist", Ability.REVIEW, in_game_list=False),
+    Tab("Rounds", "Watch", "rounds_round_changelist", Ability.DESIGN, in_game_list=False),
+    Tab("Players", "Watch", "players_participant_changelist", Ability.DESIGN, in_game_list=False),
+    Tab("Undo", "Check", "game_undo"),
+    Tab("Export", "Take the results", "game_exports"),
+    Tab("Publish", "Take the results", "game_publishing"),
+    Tab("Settings file", "Prepare", "game_settings_file"),
+    Tab("Team", "Prepare", "game_staff"),
+    Tab("History", "Watch", "catalog_game_history", Ability.DESIGN, in_game_list=False),
+]
 
 
-def game_page(route: str, needs: Ability, tab: str = "", order: int = 0) -> Callable[[View], View]:
+def tabs_for(can: set[Ability]) -> list[Tab]:
+    needs = {page.name: page.needs for page in PAGES}
+    return [tab for tab in TABS if (tab.needs or needs[tab.url_name]) in can]
+
+
+def game_page(route: str, needs: Ability) -> Callable[[View], View]:
     """Serve `view(request, game, ...)` under the game, as the URL `admin:game_<view's name>`."""
 
     def register(view: View) -> View:
-        PAGES.append(Page(route, f"game_{view.__name__}", needs, view, tab, order))
+        PAGES.append(Page(route, f"game_{view.__name__}", needs, view))
         return view
 
     return register

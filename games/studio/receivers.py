@@ -15,7 +15,7 @@ GONE = "a deleted account"
 
 
 def rewrite_log(old_name: str, new_text: str) -> None:
-    quoted = f"“{old_name}”"  # as the team page writes it
+    quoted = f"“{old_name}”"  # The Team tab starts its lines with the name in quotes.
     LogEntry.objects.filter(change_message__startswith=quoted).update(
         change_message=Replace("change_message", Value(quoted), Value(new_text))
     )

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from django.contrib.auth.models import User
+from django.test import Client
 from rest_framework.settings import api_settings
 
 from games.api.access import AddressThrottle, CredentialThrottle
@@ -98,3 +99,14 @@ def test_new_guests_share_the_pages_limit(client, settings):
 def test_every_error_is_json(client, method, path, body, status):
     response = client.generic(method, path, body, "application/json")
     assert (response.status_code, *response.json()) == (status, "code", "detail", "fields")
+
+
+@pytest.mark.parametrize("path", ["", "play/", "games/", "schema/", "docs/", "nowhere/"])
+def test_no_reply_may_be_stored(client, path):
+    assert client.get(f"/api/v1/{path}")["Cache-Control"] == "no-store"
+
+
+@pytest.mark.parametrize("path", ["/api/", "/api/v1/games", "/api/v2/games/"])
+def test_a_post_to_an_unknown_path_gets_a_404_in_json(path):
+    response = Client(enforce_csrf_checks=True).post(path)
+    assert (response.status_code, response.json()["code"]) == (404, "not_found")

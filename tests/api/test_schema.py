@@ -46,16 +46,16 @@ def nullable(schema):
 def test_generated_requests_get_the_responses_of_the_schema(admin_user, monkeypatch):
     # A generated task must not make this test call another site.
     monkeypatch.setattr("games.imports.sources.download", lambda address: b"")
-    game, team, player = make_game(), with_key(admin_user), guest()
+    game, staff, player = make_game(), with_key(admin_user), guest()
     export, round = request_export(game, "labels"), player("POST", f"play/{game.slug}/rounds/")
     run_jobs()
     raw = Api()("GET", "schema/")
     components = nullable(raw["components"])
 
     def fuzz(operation, mode):
-        by_team = "/games/" in operation.path
+        by_staff = "/games/" in operation.path
         real = {"slug": game.slug, "key": game.labels.first().pk}
-        real["id"] = export.pk if by_team else round["id"]
+        real["id"] = export.pk if by_staff else round["id"]
         responses = raw["paths"][operation.path][operation.method]["responses"]
 
         @settings(
@@ -67,7 +67,7 @@ def test_generated_requests_get_the_responses_of_the_schema(admin_user, monkeypa
             sent = case.as_transport_kwargs(base_url="http://testserver")
             query = urlencode(sent["params"] or {}, True, errors="replace")
             with transaction.atomic():  # each meets the same game
-                response = (team if by_team else player).client.generic(
+                response = (staff if by_staff else player).client.generic(
                     case.method,
                     f"{case.formatted_path}?{query}",
                     json.dumps(sent["json"]) if "json" in sent else "",
@@ -94,7 +94,7 @@ def test_generated_requests_get_the_responses_of_the_schema(admin_user, monkeypa
 def test_the_manuals_example_and_the_reference_work_on_a_real_site(site, browser):
     secret = site.run("migrate") and site.python(
         "from django.contrib.auth.models import User; from games.api.models import Key\n"
-        "import sys; from django.urls import reverse; reverse('home')\n"
+        "import sys\n"
         "assert 'rest_framework' not in sys.modules, 'every command would wait for it'\n"
         "print(Key.issue(user=User.objects.create_superuser('admin'), name='manual')[1])"
     )

@@ -33,7 +33,7 @@ def test_a_page_that_was_open_still_plays(client, game):
     assert game.rounds.count() == 1
 
 
-def test_a_draft_is_found_only_by_its_team(client, admin_user, game):
+def test_a_draft_is_found_only_by_its_staff(client, admin_user, game):
     Game.objects.update(state="draft")
     outsider, path = key_of(User.objects.create_user("outsider")), "/api/v1/games/second/"
     assert client.get("/games/second/").status_code == 404

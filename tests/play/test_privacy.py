@@ -143,7 +143,7 @@ def test_erasing_the_top_player_keeps_the_labels_and_not_the_name(champion, admi
 
 
 @pytest.mark.parametrize("role", ["owner", "reviewer"])
-def test_of_a_team_only_the_last_owner_cannot_erase_themselves(champion, role):
+def test_of_the_staff_only_the_last_owner_cannot_erase_themselves(champion, role):
     champion.game.memberships.create(user=champion.player.user, role=role)
     champion.post("/privacy/erase/", {"sure": champion.player.pk})
     assert User.objects.filter(username="top_one").exists() == (role == "owner")

@@ -16,7 +16,6 @@ from django.test import Client
 from django.urls import get_resolver
 
 from games.aggregation.jobs import propose
-from games.api.entrance import URLS
 from games.api.models import Key, Token, seal_of
 from games.catalog.days import today
 from games.datasets.jobs import request_export
@@ -30,9 +29,9 @@ from tests.playing import play_out, play_round, run_jobs
 OWN = {"owner", "superuser"}
 DESIGN = OWN | {"designer"}
 REVIEW, DOWNLOAD = DESIGN | {"reviewer"}, DESIGN | {"researcher"}
-TEAM = REVIEW | DOWNLOAD
-ANY_TEAM = TEAM | {"outsider"}  # another game's owner
-ACCOUNTS = ANY_TEAM | {"player"}
+STAFF = REVIEW | DOWNLOAD
+ANY_STAFF = STAFF | {"outsider"}  # another game's owner
+ACCOUNTS = ANY_STAFF | {"player"}
 ALL = ACCOUNTS | {"guest"}
 SUPERUSER, PLAYER, NOBODY = {"superuser"}, {"player"}, set()
 
@@ -77,10 +76,10 @@ TABLE = {
     "accounts/login/code/confirm/": ACCOUNTS,
     **under("accounts/reauthenticate/code/", ACCOUNTS, ". confirm/"),
     "admin/login/": ALL,
-    **under("admin/", ANY_TEAM, ". logout/ password_change/ password_change/done/ jsi18n/"),
+    **under("admin/", ANY_STAFF, ". logout/ password_change/ password_change/done/ jsi18n/"),
     **under("admin/", NOBODY, "autocomplete/ (?P<url>.*)$"),
-    "admin/APP/": ANY_TEAM,
-    "admin/catalog/game/meaning/": ANY_TEAM,
+    "admin/APP/": ANY_STAFF,
+    "admin/catalog/game/meaning/": ANY_STAFF,
     **under(STUDIO, OWN, "team/"),
     **under(STUDIO, DESIGN, "setup/ setup/preview/ setup/qr.png setup/controls/"),
     **under(STUDIO, DESIGN, "dashboard/ dashboard/evaluation/ end/"),
@@ -92,12 +91,12 @@ TABLE = {
     **under(STUDIO, REVIEW, "review/ review/<int:task_id>/ audit/ audit/<int:check_id>/"),
     **under(STUDIO, REVIEW, "review/<int:task_id>/take-back/"),
     **under(STUDIO, DOWNLOAD, "exports/ exports/<int:export_id>/"),
-    **stock("catalog/game", ANY_TEAM, SUPERUSER, DESIGN, OWN),
+    **stock("catalog/game", ANY_STAFF, SUPERUSER, DESIGN, OWN),
     **stock("tasks/task", REVIEWING, NOBODY, REVIEW, NOBODY),
     **stock("rounds/round", DESIGNING, NOBODY, DESIGN, NOBODY),
     **stock("players/participant", DESIGNING, NOBODY, DESIGN, NOBODY),
     **stock("rewards/event", DESIGNING, DESIGNING, DESIGN, DESIGN),
-    **stock("api/key", ANY_TEAM, ANY_TEAM, OWN, OWN),  # the key is the owner's
+    **stock("api/key", ANY_STAFF, ANY_STAFF, OWN, OWN),  # the key is the owner's
     **stock("jobs/job", SUPERUSER, NOBODY, SUPERUSER, NOBODY),
     **stock("auth/user", *[SUPERUSER] * 4),
     "admin/auth/user/<id>/password/": SUPERUSER,
@@ -106,14 +105,14 @@ TABLE = {
     **stock("socialaccount/socialapp", *[SUPERUSER] * 4),
     **stock("socialaccount/socialaccount", *[SUPERUSER] * 4),
     **stock("socialaccount/socialtoken", *[SUPERUSER] * 4),
-    "^api/": NOBODY,
+    "api/": NOBODY,
     **under("api/v1/", ALL, ". docs/ schema/ guests/ sign-in/ sign-out/ me/ me/data/ play/"),
     r"api/v1/^docs/(?P<name>swagger-ui\.css|swagger-ui-bundle\.js)\Z": ALL,
     **under(PLAY, ALL, ". lessons/ leaderboard/ rounds/"),
     **under(PLAY, PLAYER, "rounds/<int:id>/ rounds/<int:id>/answers/"),
     "api/v1/games/": ACCOUNTS,
     "POST api/v1/games/": SUPERUSER,
-    **under(API, TEAM, ". labels/"),
+    **under(API, STAFF, ". labels/"),
     f"POST {API}labels/": DESIGN,
     **under(API, DESIGN, "settings/ labels/<int:key>/ tasks/ statistics/"),
     **under(API, DOWNLOAD, "results/ exports/ exports/<int:id>/ exports/<int:id>/file/"),
@@ -129,7 +128,7 @@ def routes(patterns, prefix=""):
             yield route, pattern.callback
 
 
-VIEWS = dict([*routes(get_resolver().url_patterns), *routes(get_resolver(URLS).url_patterns)])
+VIEWS = dict(routes(get_resolver().url_patterns))
 
 
 def test_the_table_has_every_url_and_no_other():
@@ -141,7 +140,7 @@ def world(db):
     game = make_game(name="Private matters", listed=False)
     users = {name: User.objects.create_user(name, password="x") for name in ACCOUNTS - SUPERUSER}
     users["superuser"] = User.objects.create_superuser("superuser", password="x")
-    for role in TEAM - SUPERUSER:
+    for role in STAFF - SUPERUSER:
         game.memberships.create(user=users[role], role=role)
     other = make_game(tasks=0, controls=0)
     other.memberships.create(user=users["outsider"], role="owner")
@@ -237,7 +236,7 @@ def test_each_url_lets_in_only_those_in_the_table(world, name):
             entered, response = visitor.ask(method, path, bearer)
             if entered != allowed and (allowed or response.status_code != 405):
                 wrong.append(f"{method} {path} gave {response.status_code}")
-            private = name not in TEAM and world.game.slug not in path and not response.streaming
+            private = name not in STAFF and world.game.slug not in path and not response.streaming
             if private and name != "player" and "Private matters" in response.text:
                 wrong.append(f"{path} names the game")
             if route.startswith("api/v1/games/"):

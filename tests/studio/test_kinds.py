@@ -16,7 +16,7 @@ from games.design.labels import uses
 from games.design.settings_file import PRESETS, read_settings
 from games.inference.questions import QUESTIONS
 from games.rounds.models import Card
-from games.studio.game_pages import PAGES
+from games.studio.game_pages import TABS
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
 from tests.factories import GameFactory
@@ -94,7 +94,7 @@ def test_every_page_works(kind, admin_client, tmp_path):
         return page
 
     def open_all():
-        pages = [url(page.name, game) for page in PAGES if "<" not in page.route and page.tab]
+        pages = [tab.address(game) for tab in TABS if not tab.needs]
         pages += [
             url(f"game_{name}", game)
             for name in ("evaluation", "change_rule", "preview_round", "label_controls")

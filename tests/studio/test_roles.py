@@ -126,8 +126,8 @@ def test_a_member_signs_in_to_the_admin_and_a_player_does_not(secret, client):
         assert client.post("/admin/login/", form).status_code == status
 
 
-def test_an_owner_changes_the_team_but_a_game_keeps_an_owner(secret):
-    client, page = member(secret, "owner"), reverse("admin:game_team", args=[secret.pk])
+def test_an_owner_changes_the_staff_but_a_game_keeps_an_owner(secret):
+    client, page = member(secret, "owner"), reverse("admin:game_staff", args=[secret.pk])
     User.objects.create_user("colleague")
     assert "Nobody is called" in client.post(page, {"username": "x", "role": "owner"}).text
     assert "only owner" in client.post(page, {"username": f"owner-{secret.pk}"}).text

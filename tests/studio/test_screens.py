@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from games.datasets.jobs import request_export
 from games.players.models import Player
-from games.studio.game_pages import PAGES, log
+from games.studio.game_pages import TABS, log
 from tests.playing import run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401
@@ -25,16 +25,14 @@ def test_no_page_is_wider_than_a_phone(tab, world):
     Player.objects.update(name=LONG_NAME[:30])
     log(world.users["superuser"], game, f"Withdrew {LONG_NAME}.")
     run_jobs()
-    routes = [page.route for page in PAGES if page.tab]
-    routes += [
+    routes = [
         "end/",
         f"undo/{world.rows['proposal'].pk}/",
         f"undo/control/{world.rows['task'].pk}/",
     ]
     addresses = [f"/admin/games/{game.pk}/{route}" for route in routes]
-    addresses += [f"/admin/catalog/game/{game.pk}/{view}/" for view in ("change", "history")]
+    addresses += [each.address(game) for each in TABS]
     addresses += [f"/admin/tasks/task/{world.rows['task'].pk}/change/"]
-    addresses += [f"/admin/tasks/task/?game={game.pk}"]
 
     tab.set_viewport_size({"width": 390, "height": 664})
     too_wide = []

@@ -40,7 +40,7 @@ ADMIN_FORMS = {
     "socialapp": Edit({"key": "newer"}, "name"),
 }
 # The studio's own templates that post. Each that edits has a test below.
-EDITING = {"publishing", "undo_rule", "team", "settings_file"}
+EDITING = {"publishing", "undo_rule", "staff", "settings_file"}
 # These carry out the one action that their button names, and post back no stored value.
 ACTING = {"checklist", "exports", "imports", "erase", "setup", "first_release", "report", "end"}
 ACTING |= {"undo", "undo_control", "undo_player", "undo_proposal", "labelling"}
@@ -170,7 +170,7 @@ OLD_FORMS = [
     "game [name=_save]",
     "task [name=_save]",
     "studio/settings_file.html text=Load settings",
-    "studio/team.html button[value=reviewer]",
+    "studio/staff.html button[value=reviewer]",
     "studio/publishing.html text=Save and write",
     "studio/publishing.html button:text('Withdraw')",
     "studio/undo_rule.html text=See what would change",

@@ -17,7 +17,7 @@ from games.studio.admin.covers import CoverAdmin
 from games.studio.admin.game_forms import KIND_FIELDS, GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
 from games.studio.admin.mixins import RefusingAdmin
-from games.studio.game_pages import PAGES
+from games.studio.game_pages import tabs_for
 from games.studio.rule_form import (
     ADAPTIVE_FIELDS,
     COMMON_FIELDS,
@@ -42,14 +42,8 @@ def has_tasks(game: Game) -> bool:
 
 def pages_of(game: Game) -> list[tuple[str, str]]:
     """The address and name of each page that the user may open, in the order of the tabs."""
-    tabs = [(page.order, page.name, page.tab, page.needs) for page in PAGES if page.tab]
-    tabs.append((20, "catalog_game_change", "Settings", Ability.DESIGN))
-    can = listed_abilities(game)
-    return [
-        (reverse(f"admin:{name}", args=[game.pk]), tab)
-        for _, name, tab, needs in sorted(tabs)
-        if needs in can
-    ]
+    tabs = tabs_for(listed_abilities(game))
+    return [(tab.address(game), tab.name) for tab in tabs if tab.in_game_list]
 
 
 @admin.register(Game)

@@ -18,7 +18,7 @@ from games.studio.game_pages import game_page, log, posted_answer, render_page
 OWN_CHECK = "own_check"  # The session's key for the id of the check that was answered last.
 
 
-@game_page("audit/", Ability.REVIEW, tab="Audit", order=45)
+@game_page("audit/", Ability.REVIEW)
 def audit(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
         if "cancel" in request.POST:

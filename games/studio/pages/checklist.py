@@ -26,7 +26,7 @@ class Move(forms.Form):
     before = forms.IntegerField()
 
 
-@game_page("setup/", Ability.DESIGN, tab="Set up", order=10)
+@game_page("setup/", Ability.DESIGN)
 def set_up(request: HttpRequest, game: Game) -> HttpResponse:
     if "example" in request.POST:
         return move_example(request, game)

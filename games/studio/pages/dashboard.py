@@ -19,7 +19,7 @@ from games.studio.game_pages import game_page, render_page
 Describe = Callable[[Game, dict[str, Any]], dict[str, Any]]
 
 
-@game_page("dashboard/", Ability.DESIGN, tab="Dashboard", order=15)
+@game_page("dashboard/", Ability.DESIGN)
 def dashboard(request: HttpRequest, game: Game) -> HttpResponse:
     crowd: Any = SimpleLazyObject(partial(standstill, game))  # Polls and posts do not read it.
     describe = partial(describe_statistics, crowd=crowd)

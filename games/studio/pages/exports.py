@@ -30,7 +30,7 @@ FORMAT_NAMES = {
 }
 
 
-@game_page("exports/", Ability.DOWNLOAD, tab="Export", order=70)
+@game_page("exports/", Ability.DOWNLOAD)
 def exports(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
         try:

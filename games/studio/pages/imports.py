@@ -17,7 +17,7 @@ from games.studio.import_forms import ChoicesForm, UploadForm
 from games.tasks.models import Upload
 
 
-@game_page("imports/", Ability.DESIGN, tab="Import", order=30)
+@game_page("imports/", Ability.DESIGN)
 def imports(request: HttpRequest, game: Game) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():

@@ -56,7 +56,7 @@ class BundleForm(MergingForm, forms.ModelForm):
         self.fields = {name: f for name, f in self.fields.items() if applies.get(name, True)}
 
 
-@game_page("publish/", Ability.DESIGN, tab="Publish", order=75)
+@game_page("publish/", Ability.DESIGN)
 def publishing(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
         with locked_game(game.pk):

@@ -29,7 +29,7 @@ STILL_A_LESSON = "“{task}” is in the {lesson}, and is not dealt until you ta
 OWN_DECISION = "own_decision"  # The session's key for the id of the reviewer's latest decision.
 
 
-@game_page("review/", Ability.REVIEW, tab="Review", order=40)
+@game_page("review/", Ability.REVIEW)
 @snapshot()  # The form must name the latest decision as of the state that the page shows.
 def review(request: HttpRequest, game: Game) -> HttpResponse:
     queue, after = game.tasks.filter(NEEDS_REVIEW).order_by("seq"), request.GET.get("after", "")

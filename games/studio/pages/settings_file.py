@@ -37,7 +37,7 @@ class LoadForm(forms.Form):
         return {"source": file.read(MAX_BYTES + 1) if file else preset}
 
 
-@game_page("settings-file/", Ability.DESIGN, tab="Settings file", order=75)
+@game_page("settings-file/", Ability.DESIGN)
 def settings_file(request: HttpRequest, game: Game) -> HttpResponse:
     form = LoadForm(request.POST, request.FILES) if request.method == "POST" else LoadForm()
     if form.is_valid():

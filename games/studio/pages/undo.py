@@ -24,7 +24,7 @@ from games.studio.wording import describe_rule
 SHOWN = 20
 
 
-@game_page("undo/", Ability.DESIGN, tab="Undo", order=60)
+@game_page("undo/", Ability.DESIGN)
 def undo(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":  # after a failure
         enqueue(recompute_game, game.pk)

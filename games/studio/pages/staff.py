@@ -1,3 +1,5 @@
+"""The Team tab, where an owner gives roles to a game's staff."""
+
 from typing import Any
 
 from django import forms
@@ -16,7 +18,7 @@ from games.studio.stale_pages import changed_since, conflict, fingerprints_input
 
 
 class RoleForm(forms.Form):
-    # Typed, not chosen: a list would show every account of the site.
+    # The name is typed, because a list would show every account of the site.
     username = forms.CharField(max_length=150)
     role = forms.ChoiceField(choices=Membership.Role, required=False, initial="reviewer")
 
@@ -28,8 +30,8 @@ class RoleForm(forms.Form):
         raise ValidationError(f"Nobody is called “{name}”. Ask them to sign up on this site first.")
 
 
-@game_page("team/", Ability.OWN, tab="Team", order=80)
-def team(request: HttpRequest, game: Game) -> HttpResponse:
+@game_page("team/", Ability.OWN)
+def staff(request: HttpRequest, game: Game) -> HttpResponse:
     form = RoleForm(request.POST or None)
     if form.is_valid():
         user, role = form.cleaned_data["username"], form.cleaned_data["role"]
@@ -53,9 +55,9 @@ def team(request: HttpRequest, game: Game) -> HttpResponse:
             return redirect(request.path if still_owner else "/")
     members = game.memberships.select_related("user").order_by("user__username")
     context = {"form": form, "members": members, "fingerprints": fingerprints_input(roles_of(game))}
-    return render_page(request, game, "team", title="Team", **context)
+    return render_page(request, game, "staff", title="Team", **context)
 
 
 def roles_of(game: Game) -> dict[str, str]:
-    """By the id of each user on the team."""
+    """The role of each member of the staff, by user id."""
     return {str(user): role for user, role in game.memberships.values_list("user", "role")}
