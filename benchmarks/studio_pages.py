@@ -36,7 +36,7 @@ def time_pages() -> list[tuple[str, int, float, float]]:
     for kind, work in WORK.items():
         start = time.process_time()
         work(game.pk)
-        seconds = game.reports.get(kind=kind).seconds
+        seconds = game.reports.get(name=kind).seconds
         print(f"The job for the {kind}: {seconds:.1f} s, {time.process_time() - start:.1f} of CPU")
 
     client = Client(raise_request_exception=False, HTTP_HOST="localhost")

@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from games.aggregation.ending import accept_leading
 from games.aggregation.models import Proposal
@@ -12,22 +11,23 @@ from games.aggregation.proposals import apply, draft, work_out
 from games.aggregation.recompute import recompute
 from games.catalog.models import Game, locked_game
 from games.jobs.models import Job
-from games.jobs.queue import Work, enqueue, job
+from games.jobs.queue import enqueue, forget_failure, job
+from games.jobs.status import status_of
 
 WAIT_SECONDS = 2
 
 
 @job
 def recompute_game(game_id: int) -> None:
-    while not recompute(game_id):
+    while not recompute(game_id):  # It gives up if the game is changed meanwhile.
         pass
-    jobs_of(recompute_game, game_id).filter(state=Job.State.FAILED).delete()
+    forget_failure(recompute_game, game_id)  # `finish_recompute` runs this outside the queue.
 
 
 @job
 def preview_proposal(proposal_id: int) -> None:
     if proposal := Proposal.objects.filter(pk=proposal_id, confirmed_at=None).first():
-        # Or the preview would count an earlier change's effects as its own.
+        # Otherwise the preview would count an earlier change's effects as its own.
         finish_recompute(proposal.game_id)
         work_out(proposal)
 
@@ -40,12 +40,8 @@ def accept_leading_labels(game_id: int) -> None:
 
 def finish_recompute(game_id: int) -> None:
     """A recompute stores in steps, so until it ends a game has old and new labels."""
-    if jobs_of(recompute_game, game_id).exists():
+    if status_of(recompute_game, game_id).unfinished:
         recompute_game(game_id)
-
-
-def jobs_of(work: Work, subject: int) -> QuerySet[Job]:
-    return Job.objects.filter(name=work.__name__, subject=subject).order_by("pk")
 
 
 @transaction.atomic
@@ -64,11 +60,14 @@ def confirm(proposal: Proposal, user: Any) -> bool:
 
 
 def recompute_in_turn(game: Game) -> None:
-    """Call under the game's lock. A running recompute finishes first, as if nobody had merged."""
-    if jobs_of(recompute_game, game.pk).filter(state=Job.State.RUNNING).exists():
+    """Recompute after players have merged. Call this under the game's lock.
+
+    A recompute that is running is left to finish first, so that merges cannot keep restarting it.
+    """
+    if status_of(recompute_game, game.pk).state == Job.State.RUNNING:
         enqueue(recompute_after_merges, game.pk, WAIT_SECONDS)
     else:
-        game.touch()  # One that starts before this commits has read the old record.
+        game.touch()  # This restarts a recompute that reads the record before the merge commits.
         enqueue(recompute_game, game.pk)
 
 

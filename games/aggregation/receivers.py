@@ -2,10 +2,11 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from games.aggregation.jobs import jobs_of, recompute_game, recompute_in_turn
+from games.aggregation.jobs import recompute_game, recompute_in_turn
 from games.aggregation.scoring import score_round
 from games.catalog.models import Game, labels_changed
 from games.jobs.queue import enqueue
+from games.jobs.status import status_of
 from games.rounds.models import Card, Round
 from games.rounds.signals import round_closed, rounds_merged
 
@@ -19,7 +20,7 @@ def update_scores(round: Round, cards: list[Card], **_: Any) -> None:
 def rescore_merged_history(game: Game, changes_scores: bool, moved_closed: bool, **_: Any) -> None:
     if changes_scores:
         recompute_in_turn(game)
-    elif moved_closed and jobs_of(recompute_game, game.pk).exists():
+    elif moved_closed and status_of(recompute_game, game.pk).unfinished:
         # That recompute may look for the standing under the guest's id, and so leave it as it was.
         recompute_in_turn(game)
 

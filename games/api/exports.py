@@ -17,6 +17,8 @@ from games.datasets.jobs import request_export
 from games.datasets.models import Export
 from games.datasets.publishing import public_bundle, unfit_in
 
+STATES = [(state, state.title()) for state in ("waiting", "running", "done", "failed")]
+
 
 class NewExport(Strict):
     what = serializers.ChoiceField(list(FORMATS))
@@ -29,10 +31,18 @@ class NewExport(Strict):
 
 class UnfitTasks(serializers.Serializer):
     withdrawn = serializers.IntegerField()
-    flagged = serializers.IntegerField(help_text="And not yet reviewed.")
+    flagged = serializers.IntegerField(help_text="Flagged, and not yet reviewed.")
 
 
 class GameExport(serializers.ModelSerializer):
+    state = serializers.ChoiceField(STATES, source="status.state", read_only=True)
+    done = serializers.IntegerField(
+        source="status.done", read_only=True, help_text="How much of the total is written."
+    )
+    total = serializers.IntegerField(
+        source="status.total", read_only=True, help_text="0 until it is known."
+    )
+    error = serializers.CharField(source="status.error", read_only=True)
     review_url = serializers.SerializerMethodField(help_text="The path of the game's Review page.")
     published = serializers.SerializerMethodField(help_text="Anyone can download this bundle.")
     unfit = serializers.SerializerMethodField(
@@ -86,8 +96,9 @@ class ExportFileView(StaffEndpoint):
     def get(self, request: Request, slug: str, id: int) -> FileResponse:
         """Download an export that is done."""
         export = get_object_or_404(self.game(Ability.DOWNLOAD).exports, pk=id)
-        if export.state != Export.State.DONE:
-            raise Conflict(export.error or "The export is not done yet.", export.state)
+        if not export.file:
+            status = export.status
+            raise Conflict(status.error or "The export is not done yet.", status.state)
         try:
             return FileResponse(export.open(), as_attachment=True, filename=str(export))
         except FileNotFoundError:

@@ -170,6 +170,7 @@ class StatisticsView(StaffEndpoint):
         return self.report(refresh=True)
 
     def report(self, refresh: bool) -> Response:
-        latest = latest_report(self.game(Ability.DESIGN), "statistics", refresh)
-        stored = {name: getattr(latest.report, name, None) for name in ("figures", "as_of")}
-        return Response(Statistics(latest._asdict() | stored).data)
+        report, outdated, job = latest_report(self.game(Ability.DESIGN), "statistics", refresh)
+        stored = {name: getattr(report, name, None) for name in ("figures", "as_of")}
+        status = {"outdated": outdated, "working": job.working, "error": job.error}
+        return Response(Statistics(stored | status).data)

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import storages
@@ -5,28 +7,23 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from games.catalog.models import Game
+from games.jobs.models import Job
+from games.jobs.queue import JOBS
+from games.jobs.status import JobStatus, status_of
 
 
 class Export(models.Model):
     """A file that someone asked for, which a job writes."""
 
-    class State(models.TextChoices):
-        WAITING = "waiting"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-
     game = models.ForeignKey(Game, models.CASCADE, related_name="exports")
     what = models.CharField(max_length=20)
     format = models.CharField(max_length=10)
-    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
-    done = models.IntegerField(default=0, help_text="How much of the total is written.")
-    total = models.IntegerField(default=0, help_text="0 until it is known.")
     rows = models.IntegerField(null=True, help_text="In the finished file.")
     size = models.BigIntegerField(null=True, help_text="Of the finished file, in bytes.")
-    error = models.TextField(blank=True)
-    file = models.CharField(max_length=200, blank=True, editable=False)  # in the private storage
-    basis = models.CharField(max_length=64, blank=True, editable=False)  # what a bundle was made of
+    error = models.TextField(blank=True)  # This outlasts the job that failed.
+    file = models.CharField(max_length=200, blank=True, editable=False)  # It is a private file.
+    # For a bundle, this is a hash of what it was made from, which tells when it is outdated.
+    basis = models.CharField(max_length=64, blank=True, editable=False)
     flagged = models.IntegerField(
         default=0, help_text="Tasks held out of a bundle because their flags awaited review."
     )
@@ -39,9 +36,17 @@ class Export(models.Model):
     def __str__(self) -> str:
         return f"{self.game.slug}-{self.what}.{self.format}"
 
-    @property
-    def is_busy(self) -> bool:
-        return self.state in (self.State.WAITING, self.State.RUNNING)
+    @cached_property
+    def status(self) -> JobStatus:
+        """Its job's status until it has ended, and then its result."""
+        if self.file:
+            return JobStatus("done", done=self.rows or 0, total=self.rows or 0)
+        if self.finished_at:
+            return JobStatus(Job.State.FAILED, self.error)
+        status = status_of(JOBS["write_export"], self.pk)
+        if status.working:  # An export tells of an error only once it has failed for good.
+            return status._replace(error="")
+        return status if status.failed else JobStatus(Job.State.RUNNING)  # It has only just ended.
 
     def open(self) -> File:
         """Raises FileNotFoundError unless it is done and its file is still there."""
@@ -53,7 +58,7 @@ class Export(models.Model):
 class Publication(models.Model):
     """What a game's bundles hold and say, and which of them is public."""
 
-    class Licence(models.TextChoices):  # by SPDX id
+    class Licence(models.TextChoices):  # The values are SPDX ids.
         CC0 = "CC0-1.0", "CC0 1.0: public domain"
         CC_BY = "CC-BY-4.0", "CC BY 4.0: give credit"
         CC_BY_SA = "CC-BY-SA-4.0", "CC BY-SA 4.0: give credit, share alike"
@@ -70,7 +75,7 @@ class Publication(models.Model):
     url = models.CharField(
         "web page",
         max_length=500,
-        # Not URLValidator, which refuses the host names of a local network.
+        # URLValidator would refuse the host names of a local network.
         validators=[
             RegexValidator(r"^https?://\S+\Z", "Give an address such as https://example.org.")
         ],
@@ -92,14 +97,14 @@ class Publication(models.Model):
 
     bundle = models.OneToOneField(Export, models.SET_NULL, null=True, editable=False)
     published_at = models.DateTimeField(null=True, editable=False)
-    last_seq = models.BigIntegerField(default=0, editable=False)  # the game's, at that time
+    last_seq = models.BigIntegerField(default=0, editable=False)  # It was the game's at that time.
 
     def __str__(self) -> str:
         return f"The publication of {self.game}"
 
     @classmethod
     def of(cls, game: Game) -> "Publication":
-        """Unsaved, until a designer has chosen anything."""
+        """The game's publication, which is unsaved until a designer has made a choice."""
         publication = cls.objects.select_related("bundle").filter(game=game).first() or cls()
         publication.game = game
         return publication
@@ -110,7 +115,7 @@ class Publication(models.Model):
 
     @property
     def page_url(self) -> str:
-        """Unless a designer gave one, the game's page on the site's first host."""
+        """The address that a designer gave, or else the game's page on the site's first host."""
         scheme = "https" if settings.SECURE_PROXY_SSL_HEADER else "http"
         host = settings.ALLOWED_HOSTS[0].lstrip(".").replace("*", "localhost")
         return self.url or f"{scheme}://{host}{self.game.get_absolute_url()}"
@@ -120,14 +125,14 @@ class Report(models.Model):
     """Figures that take too long to work out while someone waits."""
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="reports", db_index=False)
-    kind = models.CharField(max_length=20)
+    name = models.CharField(max_length=20)
     figures = models.JSONField()
     as_of = models.DateTimeField()
-    basis = models.TextField(help_text="Differs from the game's once the figures may be different.")
+    basis = models.TextField(help_text="Marks the state of the game that they show.")
     seconds = models.FloatField(help_text="How long they took to work out.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["game", "kind"], name="report_once")]
+        constraints = [models.UniqueConstraint(fields=["game", "name"], name="report_once")]
 
     def __str__(self) -> str:
-        return f"The {self.kind} of {self.game}"
+        return f"The {self.name} of {self.game}"

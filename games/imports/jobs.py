@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import time
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
@@ -19,15 +18,15 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from games.catalog.models import Game
-from games.imports.planning import Progress, labels_of, plan_import
+from games.imports.planning import labels_of, plan_import
 from games.imports.preview import SHOWN, describe, for_page, foresee
 from games.imports.reading import read_source
 from games.imports.sources import Layout, Options, SourceError
 from games.imports.storing import run_import
-from games.jobs.models import Job
-from games.jobs.queue import enqueue, job, periodic, upkeep
+from games.jobs.queue import enqueue, job, periodic, start_again, upkeep
 from games.jobs.retrying import try_each
 from games.jobs.scratch import scratch_folder
+from games.jobs.status import report_progress
 from games.tables.writing import Table, write_table
 from games.tasks.models import Upload
 
@@ -56,15 +55,10 @@ def receive_upload(game: Game, file: UploadedFile) -> Upload:
 @transaction.atomic
 def advance(upload: Upload, state: Upload.State, choices: dict[str, Any]) -> bool:
     """Have it previewed again or imported. False if another request came first."""
-    changes = {"state": state, "choices": choices, "step": "", "done": 0, "total": 0}
+    changes = {"state": state, "choices": choices}
     if taken := _current(upload).update(turn=F("turn") + 1, touched_at=timezone.now(), **changes):
-        Job.objects.filter(pk__in=jobs_of(upload), state=Job.State.FAILED).delete()
-        enqueue(process_upload, upload.pk)
+        start_again(process_upload, upload.pk)
     return bool(taken)
-
-
-def jobs_of(upload: Upload) -> QuerySet[Job]:
-    return Job.objects.filter(name=process_upload.__name__, subject=upload.pk)
 
 
 def _current(upload: Upload) -> QuerySet[Upload]:
@@ -127,7 +121,13 @@ def _process(
     upload: Upload, path: Path, layout: Layout, importing: bool
 ) -> tuple[dict[str, Any], Table]:
     """The report, and the rejected rows."""
-    game, choices, progress = upload.game, dict(upload.choices), _reporter(upload)
+
+    def progress(step: str, done: int, total: int) -> None:
+        if not _current(upload).exists():
+            raise Superseded
+        report_progress(step, done, total)
+
+    game, choices = upload.game, dict(upload.choices)
     labels, controls = choices.pop("labels", []), choices.pop("controls", None)
     if show_place := choices.pop("show_place", False):
         game.show_place = True
@@ -150,20 +150,6 @@ def _process(
         "problems": [problem.describe(source.unit)[:500] for problem in problems[:SHOWN]],
     }
     return report, Table([source.unit, "id", "cause"], rows)
-
-
-def _reporter(upload: Upload) -> Progress:
-    last = ("", 0.0)
-
-    def report(step: str, done: int, total: int) -> None:
-        nonlocal last
-        if step != last[0] or time.monotonic() > last[1] + 0.5:
-            last = step, time.monotonic()
-            changes = {"step": step, "done": done, "total": total, "touched_at": timezone.now()}
-            if not _current(upload).update(**changes):
-                raise Superseded
-
-    return report
 
 
 @periodic

@@ -8,5 +8,5 @@ class JobsConfig(AppConfig):
     name = "games.jobs"
 
     def ready(self) -> None:
-        import_module("games.jobs.sweeping")  # Celery learns of the task, and beat of the sweep.
+        import_module("games.jobs.sweeping")  # This registers Celery's one task, and the sweep.
         autodiscover_modules("jobs")

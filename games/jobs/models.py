@@ -14,8 +14,11 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     due_at = models.DateTimeField(help_text="When a worker may take it, or take it over.")
     attempts = models.SmallIntegerField(default=0)
-    outages = models.IntegerField(default=0, help_text="Tries that a disk or a server spoiled.")
+    outages = models.IntegerField(default=0, help_text="Tries that failed in an outage.")
     error = models.TextField(blank=True)
+    step = models.CharField(max_length=20, blank=True)
+    done = models.IntegerField(default=0)
+    total = models.IntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -20,7 +20,7 @@ Work = Callable[[int], None]
 JOBS: dict[str, Work] = {}
 UPKEEP: set[str] = set()
 PERIODIC: list[Work] = []
-NO_SUBJECT = 0
+NO_SUBJECT = 0  # A periodic job works on no row in particular.
 
 
 def job(work: Work) -> Work:
@@ -58,15 +58,29 @@ def enqueue(work: Work, subject: int, delay: float = 0) -> Job:
     return row
 
 
+def start_again(work: Work, subject: int) -> None:
+    """Have `work(subject)` run, in place of any run of it that was given up."""
+    enqueue(work, subject)
+    forget_failure(work, subject)
+
+
+def forget_failure(work: Work, subject: int) -> None:
+    jobs_of(work).filter(subject=subject, state=Job.State.FAILED).delete()
+
+
+def jobs_of(work: Work) -> QuerySet[Job]:
+    return Job.objects.filter(name=work.__name__)
+
+
 def subjects_of(work: Work) -> QuerySet[Job, int]:
     """The ids for which this job is waiting, running or given up."""
-    return Job.objects.filter(name=work.__name__).values_list("subject", flat=True)
+    return jobs_of(work).values_list("subject", flat=True)
 
 
 def wake_worker(job_id: int, delay: float = 0) -> None:
     try:
         current_app.send_task("run_job", [job_id], countdown=delay or None, retry=False)
-    except Exception as error:  # play goes on: the row is safe, and a sweep will find it
+    except Exception as error:  # The job is stored, so a sweep will find it.
         logger.warning("Job %s waits, because the broker is down: %s", job_id, error)
 
 
@@ -74,5 +88,5 @@ def count_messages() -> int:
     """How many messages the broker holds that no worker has taken yet."""
     with current_app.connection_for_write() as broker:
         queue = Queue(current_app.conf.task_default_queue, channel=broker.default_channel)
-        declared: Any = queue.queue_declare()  # kombu's type stubs take it for a string
+        declared: Any = queue.queue_declare()  # kombu's type stubs take this for a string.
         return int(declared.message_count)

@@ -28,8 +28,8 @@ def due_jobs() -> QuerySet[Job]:
     return Job.objects.filter(gets_a_try, due_at__lte=timezone.now()).order_by("pk")
 
 
-def pull_back_jobs() -> None:
-    """Or they would wait for as long as the clock stepped back. A live worker renews its lease."""
+def correct_due_times() -> None:
+    """After the clock has stepped back, bring forward the jobs that are now due far ahead."""
     now = timezone.now()
     too_late = Job.objects.filter(due_at__gt=now + LONGEST_WAIT + LEASE)
     if too_late.exists():  # On SQLite, even an empty update takes the write lock.
@@ -49,13 +49,13 @@ def after_failure(job: Job, error: Exception) -> dict[str, Any]:
 
 
 def giving_up() -> dict[str, Any]:
-    """The changes to a job's row. Only upkeep is tried again at that time."""
+    """The changes to the row of a job that is given up. Its due time matters only to upkeep."""
     due_at = timezone.now() + LONGEST_WAIT
     return {"state": Job.State.FAILED, "attempts": MAX_ATTEMPTS, "due_at": due_at}
 
 
 def describe(error: Exception) -> str:
-    """For the pages that say why work stopped. The log has the exception and its traceback."""
+    """A sentence for the pages that say why work stopped. The traceback goes to the log."""
     if is_database_outage(error):
         return "The database was busy, full or out of reach."
     if isinstance(error, ValidationError):
@@ -66,7 +66,7 @@ def describe(error: Exception) -> str:
 
 
 def try_each(work: Work, subjects: Iterable[int]) -> None:
-    """Do this upkeep for each subject at once. One that fails is left to a job from then on."""
+    """Do this upkeep for each subject at once. If it fails for one, a job takes that one over."""
     left_to_jobs = set(subjects_of(work))
     for subject in list(subjects):
         if subject not in left_to_jobs:
@@ -78,7 +78,7 @@ def try_each(work: Work, subjects: Iterable[int]) -> None:
 def retried_as_job(work: Work, subject: int) -> Iterator[None]:
     """If the block fails, store that as the first try of the job `work(subject)`, and go on.
 
-    So the operator finds it among the jobs, and it is retried at their pace, not at every sweep.
+    The operator then finds it among the jobs, and it is retried with pauses, not at every sweep.
     """
     try:
         yield

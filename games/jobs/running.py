@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from typing import Any
 
 from celery import shared_task
 from django.db import connection
@@ -23,8 +24,11 @@ from games.jobs.retrying import (
     due_jobs,
     giving_up,
 )
+from games.jobs.status import latest_progress
 
 logger = logging.getLogger(__name__)
+
+REPORT_SECONDS = 0.5
 
 
 @shared_task(name="run_job")
@@ -33,23 +37,24 @@ def run_job(job_id: int) -> None:
         return
     row, started = Job.objects.filter(pk=job_id), time.monotonic()
     try:
-        with repeating(LEASE.total_seconds() / 3, lambda: renew_lease(row)):
+        with heartbeat(row):
             JOBS[job.name](job.subject)
     except Exception as error:
         seconds, changes = time.monotonic() - started, after_failure(job, error)
-        is_new = describe(error) != job.error  # one traceback is enough
+        is_new = describe(error) != job.error  # A repeated error needs no second traceback.
         logger.error("Job %s failed after %.2f s: %r", job, seconds, error, exc_info=is_new)
-        insist(lambda: row.update(**changes))
+        retry_in_outage(lambda: row.update(**changes))
         if changes.get("state") == Job.State.FAILED:
-            insist(earlier_failures(job).delete)
+            retry_in_outage(earlier_failures(job).delete)
     else:
         logger.info("Job %s done in %.2f s", job, time.monotonic() - started)
-        insist((row | earlier_failures(job)).delete)
+        retry_in_outage((row | earlier_failures(job)).delete)
 
 
 def claim(job_id: int) -> Job | None:
     """The job, if it may start and no other worker came first."""
-    waiting = Job.objects.filter(state=Job.State.WAITING)  # its message has kept any delay
+    # A waiting job need not be due, since the broker has held its message for the delay.
+    waiting = Job.objects.filter(state=Job.State.WAITING)
     if not (job := (waiting | due_jobs()).filter(pk=job_id).first()):
         return None
     as_read = Job.objects.filter(pk=job.pk, state=job.state, due_at=job.due_at)
@@ -64,19 +69,14 @@ def claim(job_id: int) -> Job | None:
     return None
 
 
-def renew_lease(row: QuerySet[Job]) -> None:
-    """So that only a dead worker's job is taken over."""
-    row.update(due_at=timezone.now() + LEASE)
-
-
 def earlier_failures(job: Job) -> QuerySet[Job]:
-    """Earlier requests for the same work that were given up. This one's end replaces them."""
+    """Earlier requests for the same work that were given up. This run's result replaces them."""
     same_work = Job.objects.filter(name=job.name, subject=job.subject)
     return same_work.filter(state=Job.State.FAILED, pk__lt=job.pk)
 
 
-def insist(record: Callable[[], object]) -> None:
-    """Wait for the database: a run whose end is not recorded counts as a worker's death."""
+def retry_in_outage(record: Callable[[], object]) -> None:
+    """Wait for the database, since a run whose end is not recorded counts as a worker's death."""
     for _ in range(int(LONGEST_WAIT.total_seconds())):
         with suppress_database_outage():
             record()
@@ -86,17 +86,27 @@ def insist(record: Callable[[], object]) -> None:
 
 
 @contextmanager
-def repeating(seconds: float, write: Callable[[], object]) -> Iterator[None]:
-    """Call `write` from a thread while the block lasts, and so outside the block's transaction."""
-    done = threading.Event()
+def heartbeat(row: QuerySet[Job]) -> Iterator[None]:
+    """While the block runs, store its progress, and renew its lease so that no worker takes over.
 
-    def repeat() -> None:
-        while not done.wait(seconds):
-            with closing(connection), suppress_database_outage():
-                write()
+    A thread does the writing, because the block may be in a transaction or a read-only snapshot.
+    """
+    progress: dict[str, Any] = {}
+    ended = threading.Event()
 
-    threading.Thread(target=repeat, daemon=True).start()
+    def beat() -> None:
+        stored, renewed = dict[str, Any](), time.monotonic()
+        while not ended.wait(REPORT_SECONDS):
+            latest = progress.copy()
+            if latest != stored or time.monotonic() - renewed > LEASE.total_seconds() / 3:
+                with closing(connection), suppress_database_outage():
+                    row.update(due_at=timezone.now() + LEASE, **latest)
+                    stored, renewed = latest, time.monotonic()
+
+    threading.Thread(target=beat, daemon=True).start()
+    token = latest_progress.set(progress)
     try:
         yield
     finally:
-        done.set()
+        latest_progress.reset(token)
+        ended.set()

@@ -1,4 +1,4 @@
-"""Room for a job's files, and the removal of what killed processes left."""
+"""Temporary folders for jobs, and the removal of what killed processes left."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ from games.jobs.queue import periodic
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     settings.SCRATCH_DIR.mkdir(exist_ok=True)
-    remove_abandoned(settings.SCRATCH_DIR, "*")  # the sweep may run on another machine
+    remove_abandoned(settings.SCRATCH_DIR, "*")  # The sweep may run on another machine.
     with TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder:
         yield Path(folder)
 

@@ -1,6 +1,7 @@
-"""The sweep finds the work that nobody announced. It and the upkeep each have a thread of beat's.
+"""The sweep, which calls the periodic functions and wakes workers for the jobs that are due.
 
-Neither is sent to a worker, where it would wait for as long as long jobs keep every worker busy.
+The sweep and the upkeep each run in a thread of Celery's beat process. In a worker, they would
+have to wait for long jobs to end.
 """
 
 import logging
@@ -15,23 +16,24 @@ from django.conf import settings
 from django.db import connection
 
 from games.jobs.queue import NO_SUBJECT, PERIODIC, UPKEEP, count_messages, wake_worker
-from games.jobs.retrying import due_jobs, pull_back_jobs, try_each
+from games.jobs.retrying import correct_due_times, due_jobs, try_each
 from games.jobs.running import run_job
 
 logger = logging.getLogger(__name__)
 
 swept = Event()
-interrupted: set[str] = set()  # the activities whose last try failed
+interrupted: set[str] = set()  # These activities failed at their last try.
 
 
 @beat_init.connect
 def start_sweeping(**_: Any) -> None:
     Thread(target=keep_sweeping, name="sweep", daemon=True).start()
-    Thread(target=keep_up, name="upkeep", daemon=True).start()
+    Thread(target=keep_running_upkeep, name="upkeep", daemon=True).start()
 
 
 def keep_sweeping() -> None:
-    while True:  # not on beat's schedule, which stands still after the clock steps back
+    # Beat's own schedule is not used, because it stands still after the clock steps back.
+    while True:
         # The connection is closed each time, since it may have been cut.
         with logging_once("The sweep"), closing(connection):
             sweep()
@@ -39,7 +41,7 @@ def keep_sweeping() -> None:
         time.sleep(settings.SWEEP_SECONDS)
 
 
-def keep_up() -> None:
+def keep_running_upkeep() -> None:
     while swept.wait():
         swept.clear()
         with logging_once("Upkeep"), closing(connection):
@@ -48,7 +50,7 @@ def keep_up() -> None:
 
 def sweep() -> None:
     with logging_once("Waking workers"):
-        pull_back_jobs()
+        correct_due_times()
         wake_workers()
     for work in PERIODIC:
         with logging_once(work.__name__):

@@ -1,10 +1,6 @@
 """The paper's evaluation of a live game."""
 
-from importlib import import_module
-from typing import Any
-
 from django.db.models import QuerySet
-from django.utils.functional import SimpleLazyObject
 
 from games.catalog.models import Game
 from games.datasets.answers import answer_rows, pseudonym
@@ -15,9 +11,6 @@ from games.evaluation.report import Evaluation
 from games.inference.rules.paper import PaperRule
 from games.inference.state import Status
 from games.tasks.models import Task
-
-# It loads numpy, which every command would wait for.
-comparing: Any = SimpleLazyObject(lambda: import_module("games.evaluation.expost"))
 
 NOT_COVERED = (
     "The paper's Tables 1 and 2 do not apply to this game: its Eq. 4 and its ex-post methods "
@@ -30,6 +23,9 @@ def evaluate_game(game: Game, agreeing: int | None = None) -> Evaluation:
 
     Excluded players' answers are left out.
     """
+    # This is imported here because it loads numpy, which would slow the start of every command.
+    from games.evaluation.expost import evaluate  # noqa: PLC0415
+
     with snapshot():
         game = Game.objects.get(pk=game.pk)
         names = game.label_names
@@ -46,12 +42,11 @@ def evaluate_game(game: Game, agreeing: int | None = None) -> Evaluation:
             else:
                 answers.append(Answer(str(task), str(worker), str(label)))
     agreeing = agreeing or default_agreeing(game)
-    evaluation: Evaluation = comparing.evaluate(answers, labels, agreeing, controls, len(names))
-    return evaluation
+    return evaluate(answers, labels, agreeing, controls, len(names))
 
 
 def finished_tasks(game: Game) -> QuerySet[Task]:
-    """Those whose label, or best guess, is the players' and not a designer's."""
+    """The tasks whose label, or best guess, is the players' and not a designer's."""
     finished = game.tasks.filter(status__in=[Status.SOLVED, Status.DISPUTED])
     return finished.filter(truth="", decided=False).exclude(label="")
 

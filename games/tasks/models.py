@@ -123,12 +123,9 @@ class Upload(models.Model):
     name = models.CharField(max_length=255)
     token = models.UUIDField(default=uuid4, editable=False)
     state = models.CharField(max_length=10, choices=State, default=State.CHECKING)
-    turn = models.IntegerField(default=0, help_text="Counts requests: a job serves only its own.")
+    turn = models.IntegerField(default=0, help_text="Rises with each preview or import asked for.")
     choices = models.JSONField(default=dict)
     report = models.JSONField(default=dict)
-    step = models.CharField(max_length=20, blank=True)
-    done = models.IntegerField(default=0)
-    total = models.IntegerField(default=0)
     touched_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:

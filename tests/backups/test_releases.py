@@ -21,3 +21,31 @@ def test_what_a_release_stored_opens_whole(release, new_site, tmp_path):
         new_site.run("export", "numbers", "--what", what, "--out", out)
         then = rows(release / out.name)
         assert [{column: row[column] for column in then[0]} for row in rows(out)] == then != []
+
+
+FINISH_JOBS = """
+from django.test import Client
+from games.jobs.running import run_job
+
+def show():
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(User.objects.get_or_create(is_staff=True, is_superuser=True)[0])
+    for upload in Upload.objects.order_by("name"):
+        assert client.get(f"/admin/games/1/imports/{upload.pk}/").status_code == 200
+        print(upload.state, end=" ")
+    assert "No space left" in client.get("/admin/games/1/exports/").text
+    print(*(export.status.state for export in Export.objects.order_by("pk")))
+
+show()
+for job in Job.objects.all():
+    run_job(job.pk)
+show()
+"""
+
+
+def test_uploads_and_exports_that_a_release_left_unfinished_go_on(new_site):
+    new_site.run("restore", RELEASES[0] / "unfinished.tar")
+    assert new_site.python(FINISH_JOBS).splitlines() == [
+        "checking importing previewed done failed waiting",
+        "previewed done previewed done failed done",
+    ]

@@ -11,9 +11,12 @@ from games.datasets import exports as exporting
 from games.datasets import jobs
 from games.datasets.exports import export_game
 from games.datasets.models import Export
+from games.jobs import running
+from games.jobs.models import Job
+from games.jobs.status import JobStatus
 from games.rounds.models import Card, Round
 from tests.factories import PlayerFactory, fill, make_game
-from tests.playing import play_out, play_round
+from tests.playing import play_out, play_round, run_jobs
 from tests.services import wait_for
 
 
@@ -64,9 +67,9 @@ def test_play_goes_on_between_pages_and_stays_out_of_the_file(tmp_path, small_pa
 @pytest.mark.django_db
 def test_progress_can_be_read_while_the_snapshot_is_open(monkeypatch, small_pages):
     small_pages(3)
-    monkeypatch.setattr(jobs, "REPORT_SECONDS", 0.01)
+    monkeypatch.setattr(running, "REPORT_SECONDS", 0.01)
     export, write_csv = jobs.request_export(make_game(), "labels"), exporting.WRITERS["csv"]
-    seen = Export.objects.filter(state="running", done=3, total=8)
+    seen = Job.objects.filter(state="running", done=3, total=8)
 
     def write_slowly(table, path):
         rows = [next(table.rows) for _ in range(4)]
@@ -74,8 +77,8 @@ def test_progress_can_be_read_while_the_snapshot_is_open(monkeypatch, small_page
         return write_csv(table._replace(rows=[*rows, *table.rows]), path)
 
     monkeypatch.setitem(exporting.WRITERS, "csv", write_slowly)
-    jobs.write_export(export.pk)
-    assert list(Export.objects.values_list("state", "done", "total")) == [("done", 8, 8)]
+    run_jobs()
+    assert Export.objects.get(pk=export.pk).status == JobStatus("done", done=8, total=8)
 
 
 def answered_game(size):

@@ -50,7 +50,7 @@ def test_two_runs_at_once_leave_one_file(monkeypatch):
     monkeypatch.setattr(jobs, "export_game", overtaken)
     write_export(export.pk)
     export.refresh_from_db()
-    assert (export.state, export.rows, len(stored())) == ("done", 8, 1)
+    assert (export.status.state, export.rows, len(stored())) == ("done", 8, 1)
     assert len(export.open().read()) == export.size
 
 
@@ -58,7 +58,7 @@ def test_a_failure_is_told_and_stores_nothing(settings):
     game = picture_game()
     (image := game.tasks.get(name="NA").image).storage.delete(image.name)
     export = write_bundle(game, media=True)
-    assert (export.state, export.file) == ("failed", "")
+    assert (export.status.state, export.file) == ("failed", "")
     assert "task 'NA' is missing" in export.error
     assert not list(settings.SCRATCH_DIR.iterdir())
 

@@ -65,7 +65,7 @@ def test_a_flagged_tasks_links_are_held_out():
 def test_a_bundle_can_be_empty():
     (game := picture_game()).tasks.update(flags=1)
     bundle = write_bundle(game, media=True)
-    assert (bundle.state, bundle.rows, bundle.flagged) == ("done", 0, 3)
+    assert (bundle.status.state, bundle.rows, bundle.flagged) == ("done", 0, 3)
 
 
 def test_the_admin_the_command_and_the_api_count_them_and_lead_to_review(

@@ -11,12 +11,13 @@ from django.utils import timezone
 
 from games.jobs import running
 from games.jobs.models import Job
-from games.jobs.queue import enqueue
+from games.jobs.queue import enqueue, start_again
 from games.jobs.retrying import LEASE
 from games.jobs.running import run_job
-from games.jobs.status import health_of_jobs
+from games.jobs.status import JobStatus, health_of_jobs, report_progress, status_of
 from games.jobs.sweeping import sweep
 from tests.jobs.clock import let_waits_end
+from tests.services import wait_for
 
 pytestmark = pytest.mark.django_db
 
@@ -142,3 +143,32 @@ def test_a_long_job_keeps_its_lease(work, monkeypatch):
     work.then = until_renewed
     run_job(enqueue(work, 7).pk)
     assert len(leases) == 2
+
+
+def test_the_status_of_work_is_that_of_its_most_active_request(work):
+    assert status_of(work, 7) == JobStatus()
+    enqueue(work, 7)
+    Job.objects.update(state="failed", error="Disk full.")
+    assert status_of(work, 7) == JobStatus("failed", "Disk full.")
+    assert not status_of(work, 8).unfinished
+
+    second = enqueue(work, 7)
+    assert status_of(work, 7) == JobStatus("waiting")
+    Job.objects.filter(pk=second.pk).update(state="running")
+    start_again(work, 7)
+    assert status_of(work, 7) == JobStatus("running")
+    assert not Job.objects.filter(state="failed")
+
+
+def test_reported_progress_shows_in_the_status_while_the_job_runs(work, monkeypatch):
+    monkeypatch.setattr(running, "REPORT_SECONDS", 0.01)
+    seen = []
+
+    def report():
+        report_progress("Counting", 2, 5)
+        wait_for(lambda: status_of(work, 7).total)
+        seen.append(status_of(work, 7))
+
+    work.then = report
+    run_job(enqueue(work, 7).pk)
+    assert seen == [JobStatus("running", "", "Counting", 2, 5)]

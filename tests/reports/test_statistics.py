@@ -89,7 +89,7 @@ def test_a_job_stores_its_report_outside_any_transaction(kind):
     game = make_game()
     play_out(game)
     WORK[kind](game.pk)
-    assert game.reports.get(kind=kind).figures["tasks"]
+    assert game.reports.get(name=kind).figures["tasks"]
 
 
 def test_a_report_is_made_again_only_when_the_game_has_moved_and_the_worker_has_rested():
@@ -98,7 +98,8 @@ def test_a_report_is_made_again_only_when_the_game_has_moved_and_the_worker_has_
     def latest(age):
         game.reports.update(as_of=timezone.now() - timedelta(seconds=age))
         game.refresh_from_db()
-        return latest_report(game, "statistics")[1:3]
+        _, outdated, job = latest_report(game, "statistics")
+        return job.working, outdated
 
     assert latest(0) == latest(0) == (True, True)
     assert Job.objects.count() == 1

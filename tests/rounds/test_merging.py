@@ -2,9 +2,10 @@ import pytest
 from django.contrib.auth.models import User
 
 from games.aggregation import recompute as recomputing
-from games.aggregation.jobs import confirm, jobs_of, preview_proposal, propose, recompute_game
+from games.aggregation.jobs import confirm, preview_proposal, propose, recompute_game
 from games.inference.rules import RULES
 from games.jobs.models import Job
+from games.jobs.queue import jobs_of
 from games.jobs.running import run_job
 from games.players.accounts import claim_guest
 from games.players.models import Player
@@ -169,9 +170,9 @@ def test_a_stream_of_sign_ins_lets_a_recompute_finish(rule, account_played, monk
 
     monkeypatch.setattr(recomputing, "TASKS_AT_ONCE", 3)
     monkeypatch.setattr(recomputing, "steps", with_sign_ins)
-    run_job(jobs_of(recompute_game, game.pk).get().pk)
+    run_job(jobs_of(recompute_game).get().pk)
     assert (len(passes), guests) == (1, [])
-    assert not jobs_of(recompute_game, game.pk)
+    assert not jobs_of(recompute_game)
 
     run_jobs()  # The follow-up queues one recompute for all the merges.
     run_jobs()

@@ -53,5 +53,5 @@ def test_an_export_is_reached_only_through_its_own_game(admin_client):
 
 def test_the_page_shows_how_far_an_export_has_come(admin_client):
     request_export(game := make_game(), "labels")
-    game.exports.update(state="running", done=30, total=120)
+    Job.objects.update(state="running", done=30, total=120)
     assert "labels.csv: 25%" in admin_client.get(page_of(game)).text

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from games.jobs.models import Job
-from games.jobs.queue import JOBS, enqueue
+from games.jobs.queue import JOBS, start_again
 from games.studio.admin.browsing import BrowsingAdmin
 
 
@@ -13,7 +13,7 @@ class JobAdmin(BrowsingAdmin):
 
     list_display = fields = ("name", "subject", "state", "attempts", "error")
     list_filter = ["state"]
-    ordering = ["state", "-pk"]  # failed first
+    ordering = ["state", "-pk"]  # Failed jobs come first.
     actions = ["retry"]
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
@@ -23,6 +23,5 @@ class JobAdmin(BrowsingAdmin):
     def retry(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
         failed = list(queryset.filter(state=Job.State.FAILED, name__in=JOBS))
         for job in failed:
-            enqueue(JOBS[job.name], job.subject)
-            job.delete()
+            start_again(JOBS[job.name], job.subject)
         self.message_user(request, f"Failed jobs started again: {len(failed)}.")

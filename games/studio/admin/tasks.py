@@ -7,10 +7,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from games.aggregation.flags import passed_cards, passes_by_task
-from games.aggregation.jobs import jobs_of, recompute_game
+from games.aggregation.jobs import recompute_game
 from games.catalog.roles import Ability, abilities
 from games.inference.state import OPEN_POOL, Outcome, Status
-from games.jobs.models import Job
+from games.jobs.status import status_of
 from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
 from games.studio.admin.mixins import GameFilter, PerGame
@@ -86,7 +86,7 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     ) -> HttpResponse:
         task = options["obj"]
         task.counted_passes = passes_by_task([task])[task.pk]
-        rescoring = jobs_of(recompute_game, task.game_id).exclude(state=Job.State.FAILED).exists()
+        rescoring = status_of(recompute_game, task.game_id).working
         context |= retell(task) | {
             "title": f"Task {task}",
             "subtitle": None,

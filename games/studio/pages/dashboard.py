@@ -21,22 +21,24 @@ Describe = Callable[[Game, dict[str, Any]], dict[str, Any]]
 
 @game_page("dashboard/", Ability.DESIGN)
 def dashboard(request: HttpRequest, game: Game) -> HttpResponse:
-    crowd: Any = SimpleLazyObject(partial(standstill, game))  # Polls and posts do not read it.
+    # This is lazy because its queries are slow, and neither a poll nor a POST needs them.
+    crowd: Any = SimpleLazyObject(partial(standstill, game))
     describe = partial(describe_statistics, crowd=crowd)
     return report_page(request, game, "statistics", "Dashboard", describe, crowd=crowd)
 
 
 def report_page(
-    request: HttpRequest, game: Game, kind: str, title: str, describe: Describe, **context: Any
+    request: HttpRequest, game: Game, name: str, title: str, describe: Describe, **context: Any
 ) -> HttpResponse:
-    """Show the stored report in `studio/<kind>.html`. A POST asks for a new one."""
-    latest = latest_report(game, kind, refresh=request.method == "POST")
+    """Show the stored report in `studio/<name>.html`. A POST asks for a new one."""
+    report, outdated, job = latest_report(game, name, refresh=request.method == "POST")
     if request.method == "POST":
         return redirect(request.path)
-    if "waiting" in request.GET:  # the page asks whether to reload
-        return HttpResponse(status=202 if latest.working else 204)
-    shown = describe(game, latest.report.figures) if latest.report else {}
-    return render_page(request, game, kind, title=title, latest=latest, **shown, **context)
+    if "waiting" in request.GET:  # The page's script asks whether to reload.
+        return HttpResponse(status=202 if job.working else 204)
+    shown = describe(game, report.figures) if report else {}
+    context |= {"report": report, "outdated": outdated, "job": job}
+    return render_page(request, game, name, title=title, **shown, **context)
 
 
 @game_page("dashboard/evaluation/", Ability.DESIGN)
@@ -54,7 +56,7 @@ def describe_evaluation(game: Game, figures: dict[str, Any]) -> dict[str, Any]:
         (name, f"{count:,}", f"{count / tasks:.2f}", f"{count / figures['redundancy'] - 1:+.0%}")
         for name, count in answer_counts(figures).items()
     ]
-    counts[0] = (*counts[0][:3], "")
+    counts[0] = (*counts[0][:3], "")  # The first row is the one that the others are compared with.
     methods = [
         (
             row["method"].capitalize(),

@@ -7,19 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from games.aggregation.ending import forget_acceptance, played_open_tasks, preview
-from games.aggregation.jobs import accept_leading_labels, jobs_of, recompute_game
+from games.aggregation.jobs import accept_leading_labels, recompute_game
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.inference.decisions import Verb
-from games.jobs.models import Job
-from games.jobs.queue import Work, enqueue
-from games.studio.game_pages import game_page, log
-from games.studio.pages.undo import watching
+from games.jobs.queue import enqueue
+from games.jobs.status import status_of
+from games.studio.game_pages import game_page, log, render_page
 
 BUSY = "Nothing was changed, because other work is updating the labels. Try again after it."
 MOVED_ON = "The game has moved on, so nothing was changed. Look again."
 MOST_LABELS = 30
-GROWTH = 1.1  # Play may go on beside a preview, which holds until it would cover so many more.
+# Play goes on while a designer reads the preview, which stays valid for 10% more played tasks.
+GROWTH = 1.1
 
 
 @game_page("end/", Ability.DESIGN)
@@ -31,13 +31,15 @@ def end(request: HttpRequest, game: Game) -> HttpResponse:
             accept(request, game)
         return redirect(request.path)
 
-    jobs = jobs_of(accept_leading_labels, game.pk) | jobs_of(recompute_game, game.pk)
+    jobs = [status_of(work, game.pk) for work in (accept_leading_labels, recompute_game)]
+    job = max(jobs, key=lambda status: (status.working, status.failed))
     found, acceptance = preview(game), last_acceptance(game)
-    return watching(
+    return render_page(
         request,
         game,
         "end",
-        jobs.exclude(state=Job.State.FAILED).last() or jobs.last(),
+        job=job,
+        awaits_job=job.working,
         title="End the game",
         preview=found,
         basis=basis_of(game, acceptance),
@@ -55,21 +57,17 @@ def last_acceptance(game: Game) -> int:
 
 
 def basis_of(game: Game, acceptance: int) -> str:
-    """Changes when tasks are accepted, imported or put back in play."""
+    """A mark that changes when tasks are accepted, imported or put back in play."""
     return f"{acceptance}-{game.last_seq}"
-
-
-def is_under_way(work: Work, game: Game) -> bool:
-    return jobs_of(work, game.pk).exclude(state=Job.State.FAILED).exists()
 
 
 @transaction.atomic
 def accept(request: HttpRequest, game: Game) -> None:
     count, previewed = played_open_tasks(game).count(), request.POST.get("previewed", "")[:18]
-    if not count or is_under_way(accept_leading_labels, game):
+    if not count or status_of(accept_leading_labels, game.pk).working:
         return  # This is a second click, or a colleague came first.
     has_grown = not previewed.isdecimal() or count > GROWTH * int(previewed)
-    if is_under_way(recompute_game, game):
+    if status_of(recompute_game, game.pk).working:
         messages.error(request, BUSY)
     elif has_grown or request.POST.get("basis") != basis_of(game, last_acceptance(game)):
         messages.error(request, MOVED_ON)
@@ -81,7 +79,7 @@ def accept(request: HttpRequest, game: Game) -> None:
 @transaction.atomic
 def take_back(request: HttpRequest, game: Game) -> None:
     acceptance = last_acceptance(game)
-    if is_under_way(accept_leading_labels, game):
+    if status_of(accept_leading_labels, game.pk).working:
         messages.error(request, BUSY)
     elif not acceptance:
         messages.info(request, "Those tasks were put back in play already.")

@@ -10,7 +10,6 @@ from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.datasets.exports import choices_of
 from games.datasets.jobs import request_export
-from games.datasets.models import Export
 from games.datasets.publishing import unfit_in
 from games.studio.game_pages import game_page, render_page
 
@@ -64,10 +63,10 @@ def download(request: HttpRequest, game: Game, export_id: int) -> FileResponse:
 def state_of(game: Game, what: str) -> dict[str, Any]:
     """For `studio/export_state.html`: what is being written, and the newest file of each format."""
     exports = list(game.exports.filter(what=what).order_by("pk"))
-    ready = {export.format: export for export in exports if export.state == Export.State.DONE}
+    ready = {export.format: export for export in exports if export.file}
     return {
-        "busy": [export for export in exports if export.is_busy],
-        "error": exports[-1].error if exports else "",
+        "busy": [export for export in exports if export.status.working],
+        "error": exports[-1].status.error if exports else "",
         "ready": sorted(ready.values(), key=lambda export: -export.pk),
         "unfit": unfit_in(ready["zip"]).in_words if "zip" in ready else "",
     }

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404, redirect
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.design.changes import obstacles
-from games.imports.jobs import advance, jobs_of, receive_upload
-from games.jobs.models import Job
+from games.imports.jobs import advance, process_upload, receive_upload
+from games.jobs.status import status_of
 from games.studio.game_pages import game_page, log, render_page
 from games.studio.import_forms import ChoicesForm, UploadForm
 from games.tasks.models import Upload
@@ -54,9 +54,8 @@ def upload(request: HttpRequest, game: Game, upload_id: int) -> HttpResponse:
     if request.method == "POST" and not (form and form.errors):
         return redirect(request.path)
 
-    job = jobs_of(sent).exclude(error="").last() if sent.is_busy else None
-    failed = job and job.state == Job.State.FAILED
-    context = {"upload": sent, "report": sent.report, "form": form, "job": job, "failed": failed}
+    job = status_of(process_upload, sent.pk)
+    context = {"upload": sent, "report": sent.report, "form": form, "job": job}
     if sent.state == Upload.State.DONE:
         context["obstacles"] = obstacles(game)
     return render_page(request, game, "upload", title=f"Import {sent}", **context)

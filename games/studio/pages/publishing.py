@@ -46,7 +46,7 @@ class BundleForm(MergingForm, forms.ModelForm):
 
     def __init__(self, game: Game, data: Any, link: str) -> None:
         super().__init__(data, instance=Publication.of(game), label_suffix="")
-        self.initial["url"] = self.instance.url or link  # Only a request knows the port.
+        self.initial["url"] = self.instance.url or link  # `link` has the site's real port.
         self.fields["columns"].choices = [(c, c) for c in game.columns]  # type: ignore[attr-defined]
         applies = {
             "columns": game.columns,

@@ -9,13 +9,13 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from games.aggregation.jobs import confirm, jobs_of, preview_proposal, propose, recompute_game
+from games.aggregation.jobs import confirm, preview_proposal, propose, recompute_game
 from games.aggregation.models import Proposal
 from games.aggregation.proposals import Kind, check, is_stale
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.jobs.models import Job
 from games.jobs.queue import enqueue
+from games.jobs.status import status_of
 from games.studio.game_pages import game_page, log, posted_answer, render_page
 from games.studio.proposals import describe, effects, player_names, rule_in_words
 from games.studio.rule_form import ADAPTIVE_FIELDS, PAPER_FIELDS, RULE_FIELDS, RuleForm
@@ -36,12 +36,13 @@ def undo(request: HttpRequest, game: Game) -> HttpResponse:
 
     confirmed = game.proposals.exclude(confirmed_at=None).select_related("confirmed_by")
     recent = list(confirmed.order_by("-confirmed_at")[:SHOWN])
-    names = player_names(game, recent)
-    return watching(
+    names, job = player_names(game, recent), status_of(recompute_game, game.pk)
+    return render_page(
         request,
         game,
         "undo",
-        jobs_of(recompute_game, game.pk).last(),
+        job=job,
+        awaits_job=job.working,
         title="Undo",
         sought=sought,
         meaning=describe_rule(game),
@@ -109,7 +110,7 @@ def start(request: HttpRequest, game: Game, kind: str, subject: int, **values: A
 @game_page("undo/<int:proposal_id>/", Ability.DESIGN)
 def proposal(request: HttpRequest, game: Game, proposal_id: int) -> HttpResponse:
     # Read first: a job stores its preview before it leaves the queue.
-    job = jobs_of(preview_proposal, proposal_id).last()
+    job = status_of(preview_proposal, proposal_id)
     change = get_object_or_404(game.proposals, pk=proposal_id)
     if request.method == "POST":
         if "confirm" in request.POST:
@@ -123,11 +124,12 @@ def proposal(request: HttpRequest, game: Game, proposal_id: int) -> HttpResponse
             check(change)
         except ValidationError as error:
             problems = error.messages
-    return watching(
+    return render_page(
         request,
         game,
         "undo_proposal",
-        job,
+        job=job,
+        awaits_job=job.working,
         title="What would change" if not change.confirmed_at else "What changed",
         change=change,
         what=describe(game, change, player_names(game, [change])),
@@ -151,11 +153,3 @@ def carry_out(request: HttpRequest, game: Game, change: Proposal) -> HttpRespons
         messages.error(request, "Nothing was changed.")
         return redirect(request.path)  # which says why
     return redirect("admin:game_undo", game.pk)
-
-
-def watching(
-    request: HttpRequest, game: Game, name: str, job: Job | None, **context: Any
-) -> HttpResponse:
-    """A page that follows its job to the end."""
-    working = job and job.state != Job.State.FAILED
-    return render_page(request, game, name, job=job, working=working, awaits_job=working, **context)

@@ -13,7 +13,7 @@ from games.catalog.commands import DatabaseCommand, find_game
 from games.catalog.models import Game
 from games.db.transactions import snapshot
 from games.inference.state import Status, Weighing
-from games.jobs.models import Job
+from games.jobs.status import status_of
 from games.rewards.verification import comparisons
 from games.rounds.models import Card
 from games.tasks.models import Task
@@ -35,7 +35,7 @@ class Command(DatabaseCommand):
                 found = differences(game)
                 shown = list(islice(found, SHOWN))
                 count = len(shown) + sum(1 for _ in found)
-                pending = Job.objects.filter(name=recompute_game.__name__, subject=game.pk).exists()
+                pending = status_of(recompute_game, game.pk).unfinished
             result = f"{count:,} differences" if count else "no difference"
             self.stdout.write(f"{game.slug}: {game.rounds_closed:,} rounds replayed, {result}")
             for line in shown:
