@@ -1,6 +1,6 @@
 """Players and controls that a designer should look at. Nothing here changes a score."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from math import sqrt
 from typing import Any
 
@@ -16,7 +16,8 @@ DEVIATIONS = 2
 MOST_KEPT = 100
 NEARLY_ALWAYS = 0.9
 FEWEST_SHOWINGS = 5
-IN_DOUBT = Q(task__review=Review.DOUBTFUL_CONTROL)
+CAREFUL = 0.8  # The share of the experts' controls that a careful player gets right.
+HITS = Count("pk", filter=Q(right=True))
 
 
 def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) -> dict[str, Any]:
@@ -30,13 +31,10 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
         if player["too_fast"] >= max(FEWEST_FAST_ROUNDS, player["rounds"] / 2):
             player["reasons"].append("too_fast")
 
-    # Disagreeing with a label that is itself in doubt says nothing against a player.
-    judged = answers.exclude(right=None).exclude(IN_DOUBT)
-    tallies = list(
-        judged.values_list("player", "control").annotate(
-            Count("pk"), hits=Count("pk", filter=Q(right=True))
-        )
-    )
+    rejected = rejected_tasks(answers)
+    # Disagreeing with a label that careful players reject says nothing against a player.
+    judged = answers.exclude(right=None).exclude(task__in=rejected)
+    tallies = list(judged.values_list("player", "control").annotate(Count("pk"), hits=HITS))
     for reason, control in (("controls", True), ("tasks", False)):
         rows = [(player, n, right) for player, on, n, right in tallies if on == control]
         crowd = sum(right for *_, right in rows) / max(1, sum(n for _, n, _ in rows))
@@ -49,7 +47,7 @@ def suspects(rounds: QuerySet[Round], answers: QuerySet[Card], chance: float) ->
         players[player_id]["one_label"] = habit
         players[player_id]["reasons"].append("one_label")
 
-    for player_id, tally in rejected_labels(answers).items():
+    for player_id, tally in backers_of(rejected, answers).items():
         players[player_id]["rejected"] = tally
         players[player_id]["reasons"].append("rejected")
 
@@ -81,19 +79,33 @@ def one_label_habits(answers: QuerySet[Card], chance: float) -> dict[int, dict[s
     return found
 
 
-def rejected_labels(answers: QuerySet[Card]) -> dict[int, dict[str, int]]:
-    """The players whose promoted labels are mostly rejected by those who meet them as controls.
+def rejected_tasks(answers: QuerySet[Card]) -> set[int]:
+    """The doubtful controls that enough careful players missed. Guessers miss right labels too."""
+    controls = answers.filter(control=True)
+    missed = controls.filter(right=False, task__review=Review.DOUBTFUL_CONTROL)
+    if not (misses := list(missed.values_list("task", "player"))):
+        return set()
+    on_experts = controls.exclude(task__truth="").values_list("player")
+    tallies = on_experts.annotate(Count("pk"), hits=HITS)
+    careful = {player for player, total, right in tallies if right >= CAREFUL * total}
+    counts = Counter(task for task, player in misses if player in careful)
+    return {task for task, count in counts.items() if count >= MISSES_TO_REVIEW}
+
+
+def backers_of(rejected: set[int], answers: QuerySet[Card]) -> dict[int, dict[str, int]]:
+    """The players for whom most of the labels that were tried as controls are among `rejected`.
 
     One person with several browsers agrees with themselves, so no other test would show them.
     """
-    tried = answers.alias(showings=Length("task__misses")).filter(
-        control=False, right=True, showings__gte=MISSES_TO_REVIEW
-    )
-    tallies = tried.values_list("player").annotate(Count("pk"), n=Count("pk", filter=IN_DOUBT))
+    if not rejected:
+        return {}
+    backed = answers.filter(control=False, right=True).alias(showings=Length("task__misses"))
+    tried = backed.filter(showings__gte=MISSES_TO_REVIEW).values_list("player")
+    tallies = tried.annotate(Count("pk"), lost=Count("pk", filter=Q(task__in=rejected)))
     return {
-        player: {"rejected": rejected, "tried": total}
-        for player, total, rejected in tallies
-        if is_poor(total - rejected, total, bar=0.5)
+        player: {"rejected": lost, "tried": total}
+        for player, total, lost in tallies
+        if is_poor(total - lost, total, bar=0.5)
     }
 
 

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from django.urls import reverse
 
@@ -75,7 +77,7 @@ def test_labels_planted_from_four_browsers_are_found_and_undone(admin_client, ad
     assert game.tasks.filter(review="doubtful control").count() == 12
     page = dashboard(admin_client, game)
     assert {row["player"] for row in page.context["suspects"]} == {p.pk for p in browsers}
-    assert "Later players rejected 12 of 12 labels" in page.text
+    assert "Careful later players rejected 12 of 12 labels" in page.text
 
     for participant in game.participants.filter(player__in=browsers):
         proposal = propose(game, "player", participant.pk, excluded=True)
@@ -85,3 +87,14 @@ def test_labels_planted_from_four_browsers_are_found_and_undone(admin_client, ad
     assert all(solved_rightly())
     assert not game.rounds.exclude(player__in=browsers).filter(reliability__lt=0.9).exists()
     verify(game)
+
+
+def test_guessers_who_miss_right_labels_do_not_get_their_solvers_named(admin_client):
+    game, rng = make_game(tasks=24, controls=6, labels=list("abcdef")), Random(0)
+    careful = {play(game, 6).pk for _ in range(4)}
+    fill(game, tasks=100)
+    for _ in range(4):
+        play(game, 15, lambda card: rng.choice(sorted(game.label_names)))
+    assert game.tasks.filter(review="doubtful control").count() >= 10
+    named = {row["player"] for row in dashboard(admin_client, game).context["suspects"]}
+    assert not named & careful
