@@ -155,8 +155,8 @@ def lacks(game: Game) -> list[Lack]:
         ),
         Lack(
             needed - found,
-            f"It needs two rounds' worth of controls, {needed}, and has {found}: "
-            "import tasks whose label is known, or set controls per round to 0.",
+            f"It needs two rounds' worth of controls, which is {needed}, and has {found}: "
+            f"import tasks whose label is known, or set controls per round to {found // 2}.",
         ),
     ]
 

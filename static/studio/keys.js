@@ -2,6 +2,10 @@
 // Keys work only in a .desk, which shows them.
 const answers = document.querySelectorAll(".answer :is(button[name], label)");
 [...answers].slice(0, 10).forEach((answer, index) => (answer.dataset.key = (index + 1) % 10));
+// On a phone the tabs fill the first screen, and each task would need a scroll.
+if (!document.querySelector(".messagelist")) {
+  document.querySelector(".desk")?.scrollIntoView({ block: "nearest" });
+}
 // Or the letters of a word would press buttons.
 document.querySelector(".desk .answer [data-focus-first]")?.focus();
 

@@ -140,7 +140,7 @@ def test_the_list_links_only_to_what_the_role_may_open(client, django_user_model
         ({"alpha": -1}, "mistakes would add weight"),
         ({"answer_cap": 3}, "every task would be disputed"),
         ({"controls_per_round": 6}, "no card left"),
-        ({"controls_per_round": 3}, "worth of controls, 6, and has 4"),
+        ({"controls_per_round": 3}, "worth of controls, which is 6, and has 4"),
     ],
 )
 def test_settings_that_cannot_work_are_refused_with_the_reason(edit, changes, reason):
@@ -311,5 +311,7 @@ def test_a_refused_save_keeps_the_old_cover(edit, settings):
     kept = stored(settings)
     page = edit(game, cover=SimpleUploadedFile("notes.png", b"some words"))
     assert "“notes.png” cannot be the cover: not an image" in page
-    assert "cannot be open like this" in edit(game, cover=picture(), controls_per_round=5)
+    page = edit(game, cover=picture(), controls_per_round=5)
+    assert "set controls per round to 2" in page
+    assert "Choose the cover again" in page
     assert stored(settings) == kept == [game.cover.name[3:]]

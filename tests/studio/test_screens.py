@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from games.datasets.jobs import request_export
 from games.players.models import Player
 from games.studio.game_pages import TABS, log
-from tests.playing import run_jobs
+from tests.factories import make_game
+from tests.playing import play_out, run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401
 from tests.studio.test_double_submits import add_example, miss_in_audit
@@ -67,3 +68,24 @@ def test_a_page_that_waits_for_a_job_outlasts_an_outage(tab, world):
     assert not failed.value.is_navigation_request()  # That would show the browser's error page.
     run_jobs()
     expect(tab.locator(".download", has_text="answers")).to_be_visible()
+
+
+def test_a_phone_shows_what_matters_without_a_scroll(tab, tmp_path):
+    tab.set_viewport_size({"width": 390, "height": 664})
+    game = make_game(tasks=8)
+    tab.goto(f"/admin/games/{game.pk}/setup/controls/")
+    expect(tab.get_by_role("button", name="dog")).to_be_in_viewport()
+    tab.screenshot(path=tmp_path / "controls.png")
+
+    tab.goto(f"/admin/catalog/game/{game.pk}/change/")
+    tab.fill("#id_controls_per_round", "5")
+    tab.click("[name=_save]")
+    expect(tab.get_by_text("cannot be open like this")).to_be_in_viewport()
+    tab.screenshot(path=tmp_path / "refusal.png")
+
+    play_out(game)
+    tab.goto(tables := f"/admin/games/{game.pk}/dashboard/evaluation/")
+    run_jobs()
+    tab.goto(tables)
+    expect(tab.get_by_text("Adjusted Rand")).to_be_attached()
+    assert tab.evaluate(PAGE_WIDTH) == 390

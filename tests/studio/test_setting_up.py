@@ -36,6 +36,9 @@ class Labeller:
         self.game.refresh_from_db()
         return self.page.text
 
+    def undo(self):
+        return self.press(undo=self.page.context["last"].truth)
+
     def label(self):
         return self.press(label=key(self.game, self.task.text.split()[0]))
 
@@ -62,11 +65,22 @@ def test_skip_moves_on_and_undo_brings_the_task_back(admin_client):
     labeller.press(skip="")
     labelled = labeller.task
     assert "1 control so far" in labeller.label()
-    assert "0 controls so far" in labeller.press(undo="")
+    assert "0 controls so far" in labeller.undo()
     assert labeller.task == labelled != skipped
     assert game.tasks_open == 3
     labeller.label()
     assert "skipped ones again" in labeller.label()
+
+
+def test_a_stale_undo_keeps_a_newer_label(admin_client):
+    game = make_game(tasks=1, controls=0, state="draft")
+    stale, other = Labeller(admin_client, game), Labeller(admin_client, game)
+    stale.label()
+    other.label()
+    other.undo()
+    other.press(label=key(game, "dog"))
+    assert "nothing was undone" in stale.undo()
+    assert game.tasks.get().truth == key(game, "dog")
 
 
 def test_a_control_made_during_play_reaches_a_player_who_had_seen_them_all(admin_client):
@@ -77,7 +91,7 @@ def test_a_control_made_during_play_reaches_a_player_who_had_seen_them_all(admin
     labeller.label()
     round = deal_round(game, player)
     assert [card.task for card in cards_of(round) if card.control] == [control]
-    assert "stays as it was" in labeller.press(undo="")
+    assert "stays as it was" in labeller.undo()
     answer(round)
     play_out(game)
     verify(game)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.messages import WARNING
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -41,7 +42,10 @@ class CoverAdmin(admin.ModelAdmin):
             except ImageError as error:
                 upload.stored = error
         try:
-            return super().changeform_view(request, object_id, *args, **options)
+            response = super().changeform_view(request, object_id, *args, **options)
+            if upload is not None and response.status_code == 200:  # Browsers drop a chosen file.
+                self.message_user(request, "Choose the cover again before you save.", WARNING)
+            return response
         finally:
             for name in files:  # the old one if the save went through, else the new one
                 if not Game.objects.filter(cover=name).exists():

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from games.catalog.roles import Ability, games_for
-from games.design.changes import Refused
+from games.design.changes import NeedsAgreement, Refused
 
 
 class GameFilter(admin.SimpleListFilter):
@@ -59,6 +59,7 @@ class RefusableForm(forms.ModelForm):
 
     def clean(self) -> Any:
         for name, problems in self.refusal.message_dict.items() if self.refusal else ():
+            name = "rescore" if isinstance(self.refusal, NeedsAgreement) else name
             self.add_error(name if name in self.fields else None, ValidationError(problems))
         return super().clean()
 

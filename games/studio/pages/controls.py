@@ -61,7 +61,11 @@ def act(
 ) -> dict[str, int | None]:
     """Do what the button says, and return the next place."""
     if "undo" in request.POST:
-        undone = change(request, game, get_object_or_404(game.tasks, pk=last), "")
+        labelled = get_object_or_404(game.tasks, pk=last)
+        if labelled.truth != request.POST["undo"]:  # The button names the label that it showed.
+            messages.warning(request, f"“{labelled}” has changed since, so nothing was undone.")
+            return {"below": below, "task": task}
+        undone = change(request, game, labelled, "")
         return {"below": below, "task": last if undone else task}
     shown = get_object_or_404(game.tasks, pk=task)
     if "skip" not in request.POST:
