@@ -8,6 +8,7 @@ from django_htmx.middleware import HtmxDetails
 
 from games.catalog.models import Game
 from games.db.compiled import Query
+from games.tasks.middleware import allow_any_card
 from games.tasks.showing import VISIBLE
 
 
@@ -33,6 +34,8 @@ def page(
     if address and request.method == "POST" and status == 200 and is_navigation(request):
         return redirect(address)
     context["layout"] = "play/stage.html" if is_htmx(request) else "base.html"
+    if "game" in context and not is_htmx(request):
+        allow_any_card(request, context["game"])
     if request.method == "POST" and (token := request.POST.get("csrfmiddlewaretoken")):
         context["csrf_token"] = token  # it has just passed, and a new one takes a tenth of a card
     response = render(request, f"play/{name}.html", context, status=status)

@@ -5,7 +5,6 @@ The same post from the same page is a repeat. It is sent where the first one led
 """
 
 import time
-from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
 from hashlib import sha256
@@ -15,14 +14,13 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from games.studio.models import Submission
-
-View = Callable[..., HttpResponse]
+from games.tasks.middleware import View
 
 WAIT_SECONDS = 30
 POLL_SECONDS = 0.1
@@ -34,7 +32,7 @@ def once(view: View) -> View:
     """A view has done its work if its reply has a Location: a redirect, or 201 Created."""
 
     @wraps(view)
-    def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+    def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponseBase:
         token = request.POST.get("csrfmiddlewaretoken", "")
         if len(token) != CSRF_TOKEN_LENGTH:  # a script's token, from the cookie, names no page
             return view(request, *args, **options)
@@ -79,7 +77,7 @@ def claim(page: str, content: str) -> Submission | None:
     return None
 
 
-def reply_to_repeat(request: HttpRequest, first: Submission) -> HttpResponse:
+def reply_to_repeat(request: HttpRequest, first: Submission) -> HttpResponseBase:
     if not first.location:
         messages.warning(request, UNFINISHED)
         return HttpResponseRedirect(request.get_full_path())

@@ -13,9 +13,8 @@ from django.urls import reverse
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities, games_for
 from games.inference.questions.base import NotAnAnswer
+from games.tasks.middleware import View
 from games.tasks.models import Task
-
-View = Callable[..., HttpResponseBase]
 
 
 class Page(NamedTuple):

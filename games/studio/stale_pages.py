@@ -5,7 +5,7 @@ stays as it is now. One that was changed both here and elsewhere is a conflict, 
 saved. A page from a release that wrote no fingerprints is refused.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property, wraps
 from hashlib import sha256
 from typing import Any
@@ -14,12 +14,13 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import connection, models
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.utils.text import Truncator
 
 from games.catalog.models import plain_text
+from games.tasks.middleware import View
 
 INPUT_NAME = "as_shown"
 FROM_BEFORE_UPGRADE = (
@@ -39,9 +40,9 @@ def what_page_showed(posted: Mapping[str, Any], name: str) -> str | None:
     return posted.get(name)
 
 
-def refusing_old_pages(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def refusing_old_pages(view: View) -> View:
     @wraps(view)
-    def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+    def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponseBase:
         try:
             return view(request, *args, **options)
         except PageFromBeforeUpgrade:

@@ -1,47 +1,45 @@
-from collections.abc import Callable
+"""A page may load images from other sites only if the code that renders it asks for that."""
 
-from django.db.models import Exists, OuterRef
-from django.http import HttpRequest, HttpResponse
+from collections.abc import Callable
+from typing import Any
+
+from csp.constants import SELF
+from csp.middleware import CSPMiddleware
+from django.http import HttpRequest, HttpResponseBase
 
 from games.catalog.models import Game
 from games.catalog.tiles import tile_origin
+from games.files.downloads import is_address
 from games.tasks.models import LinkingGame
 
-View = Callable[[HttpRequest], HttpResponse]
-ANY_HOST = ["https:", "http:"]  # because image servers redirect to others
+View = Callable[..., HttpResponseBase]
+ANY_HOST = ["https:", "http:"]  # An image server may redirect to any other.
 
 
-def allow_linked_images(get_response: View) -> View:
-    """Let a game's pages load its linked images and its map's tiles from other sites."""
-
-    def respond(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        whole_page = "HX-Request" not in request.headers  # a fragment's policy is ignored
-        if whole_page and response.status_code == 200 and (hosts := _hosts(request, response)):
-            response._csp_update = {"img-src": ["'self'", *hosts]}  # type: ignore[attr-defined]
-        return response
-
-    return respond
+class ImageHostsMiddleware(CSPMiddleware):
+    def get_policy_parts(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        parts = super().get_policy_parts(request, *args, **options)
+        if hosts := getattr(request, "image_hosts", None):
+            parts.update = {"img-src": [SELF, *dict.fromkeys(hosts)]}
+        return parts
 
 
-def _hosts(request: HttpRequest, response: HttpResponse) -> list[str]:
-    if response.streaming or not response.get("Content-Type", "").startswith("text/html"):
-        return []
-    place = request.resolver_match.kwargs if request.resolver_match else {}
-    if "slug" in place:
-        games = Game.objects.filter(slug=place["slug"])
-    elif "game_id" in place:
-        games = Game.objects.filter(pk=place["game_id"])
-    elif mapped := getattr(request, "mapped_game", None):  # a task's page in the admin
-        games = Game.objects.filter(pk=mapped)
-    else:  # a profile or a list in the admin shows tasks of several games
-        linked = b' src="http' in response.content and LinkingGame.objects.exists()
-        return ANY_HOST if linked else []
-    links = Exists(LinkingGame.objects.filter(game=OuterRef("pk")))
-    hosts = []
-    for tile_url, is_linking in games.values_list("tile_url", links):
-        if is_linking:
-            hosts += ANY_HOST
-        if origin := tile_origin(tile_url):
-            hosts += [origin, "data:"]  # Leaflet drops a tile by giving it an empty data: image
-    return hosts
+def allow_hosts(request: Any, hosts: list[str]) -> None:
+    request.image_hosts = getattr(request, "image_hosts", []) + hosts
+
+
+def allow_picture(request: HttpRequest, name: str) -> None:
+    if is_address(name):
+        allow_hosts(request, ANY_HOST)
+
+
+def allow_tiles(request: HttpRequest, game: Game) -> None:
+    if origin := tile_origin(game.tile_url):
+        allow_hosts(request, [origin, "data:"])  # Leaflet cancels a tile with an empty data: image.
+
+
+def allow_any_card(request: HttpRequest, game: Game) -> None:
+    """For a page that htmx will put cards into, since a browser ignores a fragment's policy."""
+    if LinkingGame.objects.filter(game=game).exists():
+        allow_hosts(request, ANY_HOST)
+    allow_tiles(request, game)

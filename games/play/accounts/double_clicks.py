@@ -6,15 +6,15 @@ without a copy of it the browser would be left with a cookie that no longer work
 
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.cache import caches
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.crypto import salted_hmac
 
-View = Callable[[HttpRequest], HttpResponse]
+from games.tasks.middleware import View
 
 ACCOUNT_PATHS = re.compile(
     r"/accounts/.*|/admin/(login|logout|password_change)/|/privacy/erase/|/setup/.*"
@@ -26,12 +26,12 @@ LOCK_SECONDS = 30  # It outlasts a slow mail server, and lapses if its process i
 def repeat_first_reply(get_response: View) -> View:
     """Must come before the middleware that sets cookies or checks the CSRF token."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         if not is_account_form(request):
             return get_response(request)
         replies, key = caches["replies"], fingerprint(request, request.COOKIES)
         with one_at_a_time(key):
-            response: HttpResponse | None = replies.get(key)
+            response: HttpResponseBase | None = replies.get(key)
             if response is not None:
                 return response
             response = get_response(request)

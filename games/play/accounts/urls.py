@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any
 
 from allauth.account import views
 from allauth.account.internal.flows.reauthentication import is_reauthentication_required
@@ -15,7 +14,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.db import IntegrityError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import never_cache
@@ -25,8 +24,7 @@ from games.play.accounts.adapter import can_mail, no_mail_page
 from games.play.accounts.email import ChangeEmailView
 from games.play.accounts.merging import joined_page
 from games.play.accounts.password_reset import AskForLinkView, NewPasswordView
-
-View = Callable[[HttpRequest], HttpResponse]
+from games.tasks.middleware import View
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +47,7 @@ def needs_password(view: View) -> View:
     """
 
     @login_required
-    def guarded(request: HttpRequest) -> HttpResponse:
+    def guarded(request: HttpRequest) -> HttpResponseBase:
         if is_reauthentication_required(request, app="allauth.account"):
             return redirect_to_login(request.path, "account_reauthenticate")
         return view(request)
@@ -60,7 +58,7 @@ def needs_password(view: View) -> View:
 def checks_name_again(signup: View) -> View:
     """Two people may ask for one name at once. A second look tells the later that it is taken."""
 
-    def view(request: HttpRequest) -> HttpResponse:
+    def view(request: HttpRequest) -> HttpResponseBase:
         try:
             return signup(request)
         except IntegrityError:
@@ -69,11 +67,11 @@ def checks_name_again(signup: View) -> View:
     return view
 
 
-def survives_provider(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def survives_provider(view: View) -> View:
     """allauth handles some of a provider's failures, and trusts the shape of its replies."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, **arguments: str) -> HttpResponse:
+    def guarded(request: HttpRequest, **arguments: str) -> HttpResponseBase:
         try:
             return view(request, **arguments)
         except (OSError, LookupError, ValueError, TypeError, AttributeError) as error:
@@ -98,7 +96,7 @@ def leave_for_provider(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def decorate_all(
-    patterns: Iterable[URLPattern | URLResolver], decorator: Callable[..., Any]
+    patterns: Iterable[URLPattern | URLResolver], decorator: Callable[[View], View]
 ) -> None:
     for pattern in patterns:
         if isinstance(pattern, URLResolver):

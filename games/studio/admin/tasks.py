@@ -16,6 +16,7 @@ from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
 from games.studio.admin.mixins import GameFilter, PerGame
 from games.studio.admin.task_history import describe_passes, retell
 from games.studio.game_pages import answer_name
+from games.tasks.middleware import allow_picture
 from games.tasks.models import NEEDS_REVIEW, Task
 
 DEALT_AS_CONTROL = ~Q(pool__in=[OPEN_POOL, ""])
@@ -79,6 +80,7 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
         passes = passes_by_task(changelist.result_list)
         for task in changelist.result_list:
             task.counted_passes = passes[task.pk]
+            allow_picture(request, task.image.name)  # The list shows it as a thumbnail.
         return changelist
 
     def render_change_form(

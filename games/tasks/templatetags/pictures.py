@@ -1,23 +1,26 @@
+"""Tags that show a task. Each adds the image hosts that it needs to the page's security policy."""
+
 from typing import Any
 
 from django import template
 from django.core.files.storage import default_storage
 
-from games.tasks.models import Task
+from games.catalog.models import Game
+from games.tasks.middleware import allow_picture, allow_tiles
 from games.tasks.showing import contents
 
 register = template.Library()
+register.simple_tag(contents)
 
 
-@register.filter
-def picture(name: str) -> str:
+@register.simple_tag(takes_context=True)
+def media_url(context: Any, name: str) -> str:
     """The address of a stored file, or of a linked image."""
+    allow_picture(context.request, name)
     return default_storage.url(name)
 
 
 @register.simple_tag(takes_context=True)
-def shown(context: template.Context, task: Task) -> dict[str, Any]:
-    """A task for its staff, withdrawn or not. The page may then load the tiles of its game."""
-    if task.items and (request := context.get("request")):
-        request.mapped_game = task.game_id
-    return contents(task.game, task)
+def tile_url(context: Any, game: Game) -> str:
+    allow_tiles(context.request, game)
+    return game.tile_url
