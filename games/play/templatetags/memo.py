@@ -1,7 +1,8 @@
 """`{% memo name=value ... %}`: render a part once for each language and set of values.
 
 The part sees those values alone, so it cannot show one player what another was shown. Give it
-plain data, or a game, whose counters it must not read.
+plain data or a game. A game's counters change without its `changed_at`, so the part must not read
+them. Wrap whole elements, and only those that take 1% or more of the time of an answer.
 """
 
 from django import template
@@ -12,7 +13,7 @@ from games.catalog.models import Game
 
 register = template.Library()
 
-MOST_KEPT = 2000  # for each part
+MOST_KEPT = 2000  # Renderings of one part. When there are this many, all are dropped.
 
 
 class Memo(template.Node):
