@@ -55,7 +55,7 @@ class GuestsView(PublicEndpoint):
     @extend_schema("make_guest", request=None, responses={201: NewToken})
     def post(self, request: Request) -> Response:
         """Become a new guest."""
-        if not ratelimit.consume(request._request, action="guest"):
+        if not ratelimit.consume(request, action="guest"):
             raise exceptions.Throttled(60, "Many new players have just come from your network.")
         with transaction.atomic():
             return new_token(Player.objects.create())
@@ -70,10 +70,10 @@ class SignInView(PublicEndpoint):
         If a guest's token is sent, that guest's play joins the account, and their token ends.
         """
         credentials = valid(SignIn, request.data)
-        if not ratelimit.consume(request._request, action="login"):
+        if not ratelimit.consume(request, action="login"):
             raise exceptions.Throttled(60)
         try:
-            user = get_adapter().authenticate(request._request, **credentials)
+            user = get_adapter().authenticate(request, **credentials)
         except ValidationError as error:
             raise exceptions.Throttled(60, error.messages[0]) from None
         if not user or not user.is_active:

@@ -35,8 +35,7 @@ class SessionStore(db.SessionStore):
             if SESSION_KEY not in data or is_still_signed_in(data):
                 return data
             self.delete()
-        self._session_key = None
-        return {}
+        return super().load()  # Django finds no row either, and forgets the key.
 
 
 def is_still_signed_in(session: dict[str, Any]) -> bool:

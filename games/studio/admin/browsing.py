@@ -24,6 +24,7 @@ class CappedPaginator(Paginator):
     """Counts only so far, so that a list of a million rows costs no more than a short one."""
 
     cap = COUNT_AHEAD
+    related: list[str]
 
     @cached_property
     def count(self) -> int:
@@ -34,8 +35,7 @@ class CappedPaginator(Paginator):
         """Sort keys alone: whole rows with their joins take several times as long."""
         page, rows = super().page(number), cast(QuerySet, self.object_list)
         keys = list(cast(QuerySet, page.object_list).values_list("pk", flat=True))
-        found = rows.model.objects.filter(pk__in=keys)
-        found.query.select_related = rows.query.select_related
+        found = rows.model.objects.filter(pk__in=keys).select_related(*self.related)
         page.object_list = sorted(found, key=lambda row: keys.index(row.pk))
         return page
 
@@ -74,6 +74,7 @@ class BrowsingAdmin(ReadOnly, admin.ModelAdmin):
 
     def get_paginator(self, request: HttpRequest, *args: Any, **options: Any) -> Paginator:
         paginator: Any = super().get_paginator(request, *args, **options)
+        paginator.related = self.list_select_related
         page = request.GET.get(PAGE_VAR, "")
         if page.isdecimal():  # the cap moves ahead of the reader, so every row can be reached
             paginator.cap += int(page[:9]) * paginator.per_page
