@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.core.servers.basehttp import WSGIRequestHandler
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
@@ -17,6 +18,8 @@ ROOT = Path(__file__).parent.parent
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Or `live_server` would wait 40 ms between a reply's headers and its body.
+WSGIRequestHandler.disable_nagle_algorithm = True
 
 
 def driver():
@@ -120,7 +123,7 @@ def browser(chromium):
 
 def pytest_addoption(parser):
     parser.addoption("--database-tests", action="store_true", help="only tests that use a database")
-    parser.addoption("--quick", action="store_true", help="no browser, other process or slow test")
+    parser.addoption("--quick", action="store_true", help="see docs/developing.md")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -134,7 +137,10 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-tests"):
         items[:] = filter(uses_database, items)
     if config.getoption("--quick"):
-        items[:] = filter(is_quick, items)
+        first_cases = {}
+        for item in filter(is_quick, items):
+            first_cases.setdefault(item.nodeid.partition("[")[0], item)
+        items[:] = first_cases.values()
 
 
 def pytest_collection_finish():

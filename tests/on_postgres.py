@@ -7,6 +7,6 @@ import sys
 from tests.services import postgres_server
 
 if __name__ == "__main__":
-    with postgres_server() as url:
+    with postgres_server(migrated=False) as url:
         command = [sys.executable, "-m", "pytest", "--database-tests", *sys.argv[1:]]
         sys.exit(subprocess.call(command, env=os.environ | {"TEST_DATABASE_URL": url}))

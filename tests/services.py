@@ -1,5 +1,6 @@
 """Real servers for the tests, each on a free port and in a scratch folder of its own."""
 
+import atexit
 import os
 import shutil
 import socket
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from subprocess import DEVNULL
@@ -18,6 +19,9 @@ import pytest
 
 # PostgreSQL and PgBouncer refuse to run as root.
 SERVER_USER = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+
+until_exit = ExitStack()
+atexit.register(until_exit.close)
 
 
 def missing(what):
@@ -70,23 +74,43 @@ def server_folder(parent=None):
         yield folder
 
 
-@contextmanager
-def postgres_server(parent=None):
+def run_postgres(program, folder, *args):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     initdb = Path(shutil.which("initdb") or (debian[-1] if debian else missing("PostgreSQL")))
+    command = [initdb.with_name(program), "-D", f"{folder}/data", *args]
+    subprocess.run(command, check=True, user=SERVER_USER, cwd=folder, stdout=DEVNULL)
+
+
+@contextmanager
+def serving_cluster(folder, stop="immediate"):
+    port = free_port()
+    options = f"-h 127.0.0.1 -p {port} -k {folder} -F"
+    run_postgres("pg_ctl", folder, "start", "-l", "log", "-o", options)
+    try:
+        yield f"postgres://gwap@127.0.0.1:{port}/postgres"
+    finally:
+        run_postgres("pg_ctl", folder, "stop", "-m", stop)
+
+
+@cache
+def cluster(migrated):
+    """The folder of a stopped PostgreSQL server, to be copied."""
+    folder = until_exit.enter_context(server_folder())
+    options = ["-U", "gwap", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+    run_postgres("initdb", folder, *options)
+    if migrated:
+        with serving_cluster(folder, stop="fast") as url:
+            Site(Path(folder, "site"), DATABASE_URL=url).run("migrate", "--skip-checks")
+    return folder
+
+
+@contextmanager
+def postgres_server(parent=None, migrated=True):
+    original = f"{cluster(migrated)}/data"
     with server_folder(parent) as folder:
-
-        def run(program, *args):
-            command = [initdb.with_name(program), "-D", f"{folder}/data", *args]
-            subprocess.run(command, check=True, user=SERVER_USER, cwd=folder, stdout=DEVNULL)
-
-        port = free_port()
-        run("initdb", "-U", "gwap", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
-        try:
-            yield f"postgres://gwap@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "stop", "-m", "immediate")
+        subprocess.run(["cp", "-Rp", original, folder], check=True, user=SERVER_USER, cwd=folder)
+        with serving_cluster(folder) as url:
+            yield url
 
 
 @contextmanager

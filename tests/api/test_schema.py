@@ -92,7 +92,7 @@ def test_generated_requests_get_the_responses_of_the_schema(admin_user, monkeypa
 
 
 def test_the_manuals_example_and_the_reference_work_on_a_real_site(site, browser):
-    secret = site.run("migrate") and site.python(
+    secret = site.python(
         "from django.contrib.auth.models import User; from games.api.models import Key\n"
         "import sys\n"
         "assert 'rest_framework' not in sys.modules, 'every command would wait for it'\n"

@@ -90,7 +90,7 @@ def rewritten(source, path, extra=None, **manifest):
 def test_a_site_moves_to_postgres_and_back_and_play_goes_on(old, tmp_path):
     assert old.file.stat().st_mode & 0o777 == 0o600
     assert all(old.description[part] for part in ("media", "private", "notes.Note", "api.Key"))
-    with postgres_server() as url:
+    with postgres_server(migrated=False) as url:
         moved = site_in(tmp_path / "moved", old.apps, DATABASE_URL=url)
         moved.run("restore", old.file)
         assert describe(moved) == old.description

@@ -77,7 +77,7 @@ def test_nor_does_a_restore_of_the_backup(site):
 
 
 def test_nor_does_it_on_postgres(tmp_path):
-    with postgres_server() as url:
+    with postgres_server(migrated=False) as url:
         site = Site(tmp_path / "site", DATABASE_URL=url)
         site.run("restore", STORED / "site.tar")
         check_unchanged(site)

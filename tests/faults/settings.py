@@ -4,4 +4,4 @@ from gwap.settings import *  # noqa: F403
 from gwap.settings import INSTALLED_APPS
 
 INSTALLED_APPS += ["tests.faults"]
-SWEEP_SECONDS = 0.5
+SWEEP_SECONDS = 0.2

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.faults import scenes
 from tests.faults.crowd import playing
 from tests.faults.rig import Jobs
+from tests.play.browsing import screenshot
 from tests.services import wait_for
 
 SERVERS = []
@@ -58,7 +59,7 @@ def test_a_player_is_offered_a_retry(rig, browser, scripts, tmp_path):
             page.get_by_role("button", name="dog").click()
             expect(retry).to_be_visible(timeout=30_000)
             assert "Error" not in page.content()
-            page.screenshot(path=tmp_path / "retry.png")
+            screenshot(page, tmp_path / "retry.png")
         retry.click()
         if not scripts:  # the same card comes back
             page.get_by_role("button", name="dog").click()

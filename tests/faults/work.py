@@ -7,7 +7,6 @@ from zipfile import ZipFile
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 from django.db import transaction
 from PIL import Image
 
@@ -27,7 +26,6 @@ IMAGES = IMAGE_BATCH + 10
 
 
 def seed():
-    call_command("migrate", verbosity=0)
     build_game(1200, "paper")
     make_game(2000, 100, slug="live")
     play_out(make_game(20, slug="played"))

@@ -14,6 +14,7 @@ from games.design.settings_file import PRESETS
 from games.inference.questions import QUESTIONS
 from games.rounds.models import Card
 from tests.kinds.crowd import make_kind
+from tests.play.browsing import screenshot
 from tests.playing import run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -37,11 +38,11 @@ def start(page, game):
     expect(page.locator("#stage h1")).to_contain_text("Card 1 of")
 
 
-def check(page, screenshot):
+def check(page, picture):
     page.wait_for_function("() => [...document.images].every(image => image.complete)")
     for place in page.locator(".place").all():
         expect(place.locator(".leaflet-tile").last).to_have_css("opacity", "1")
-    page.screenshot(path=screenshot)
+    screenshot(page, picture)
     result = Axe().run(page)
     assert not result.violations_count, result.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -138,18 +139,18 @@ def test_a_preset_goes_from_the_admin_to_an_answer(studio, phone, preset, tmp_pa
     studio.fill("[name=name]", "Mine")
     studio.get_by_label("Start from").select_option(preset)
     expect(studio.locator("[name=question]")).to_be_hidden()
-    studio.screenshot(path=tmp_path / "new.png")
+    screenshot(studio, tmp_path / "new.png")
     follow(studio, "Save")
     follow(studio, "Import tasks", "link")
     studio.set_input_files("[name=file]", archive(tmp_path / "tasks.zip", *table))
     follow(studio, "Preview")
     finish_job(studio)
-    studio.screenshot(path=tmp_path / "preview.png", full_page=True)
+    screenshot(studio, tmp_path / "preview.png", full_page=True)
     follow(studio, re.compile("^Import"))
     finish_job(studio)
     follow(studio, "Set up", "link")
     follow(studio, "Open the game")
-    studio.screenshot(path=tmp_path / "open.png", full_page=True)
+    screenshot(studio, tmp_path / "open.png", full_page=True)
 
     start(phone, game := Game.objects.get(state="open", tasks_total__gte=6))
     check(phone, tmp_path / f"{preset}.png")
@@ -171,6 +172,6 @@ def test_the_admin_refuses_what_does_not_suit_the_question(studio, field, change
     follow(studio, "Save")
     expect(studio.locator(f".field-{field} .errorlist")).to_contain_text(reason)
     assert getattr(Game.objects.get(), field) == getattr(game, field)
-    studio.screenshot(path=tmp_path / "refused.png", full_page=True)
+    screenshot(studio, tmp_path / "refused.png", full_page=True)
     follow(studio, "Settings file", "link")
-    studio.screenshot(path=tmp_path / "file.png")
+    screenshot(studio, tmp_path / "file.png")

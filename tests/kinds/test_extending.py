@@ -6,6 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.play.browsing import screenshot
 from tests.services import Site
 
 PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
@@ -35,11 +36,11 @@ def test_the_example_app_adds_an_item_a_badge_and_a_receiver(browser, tmp_path, 
         page.click("[name=play]")
         for number in range(1, 5):
             expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 4")
-            page.screenshot(path="card.png")
+            screenshot(page, "card.png")
             red, _, blue = bytes.fromhex(page.locator(".item rect").get_attribute("fill")[1:])
             page.get_by_role("button", name="warm" if red > blue else "cool").click()
         expect(page.locator("#stage")).to_contain_text("Good eye")
         expect(page.locator(".reveal rect")).to_have_count(4)
-        page.screenshot(path="reveal.png")
+        screenshot(page, "reveal.png")
     solved = (site.folder / "solved.txt").read_text().splitlines()
     assert sorted(solved) == ["coral: warm", "sky: cool"]

@@ -1,5 +1,7 @@
 """A game of pictures in Chromium."""
 
+import os
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -37,3 +39,9 @@ def visit(browser, live_server, game, monkeypatch):
 
 def shows_card(page, number):
     expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 6")
+
+
+def screenshot(page, path, **options):
+    """For a person to look at. No test reads one, so it is taken only with SCREENSHOTS=1."""
+    if os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=path, **options)

@@ -145,7 +145,6 @@ print(reply.status_code, reply.cookies["sessionid"].value)
 
 
 def test_processes_share_replies_on_default_settings_and_no_backup_holds_them(site, tmp_path):
-    site.run("migrate")
     (signals := tmp_path / "signals").mkdir()
     scripts = [
         SIGN_UP_AT_A_SIGNAL.format(signals=str(signals), name=name, form=urlencode(SIGN_UP))

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.play.browsing import screenshot
 from tests.services import Site
 
 LESSONS = """
@@ -43,7 +44,7 @@ def test_from_first_visit_to_sign_up(browser, url, screen, tmp_path):
 
     def check(selector, name):
         expect(page.locator(selector).first).to_be_visible()
-        page.screenshot(path=Path(tmp_path, f"{name}.png"))
+        screenshot(page, Path(tmp_path, f"{name}.png"))
         result = Axe().run(page)
         assert not result.violations_count, f"{name}: {result.generate_report()}"
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name

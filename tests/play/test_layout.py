@@ -1,4 +1,4 @@
-"""Every kind of card on small, lying and large screens. Screenshots go to pytest's tmp_path."""
+"""Every kind of card on small, lying and large screens."""
 
 import pytest
 from PIL import Image
@@ -8,6 +8,7 @@ from games.tasks.adding import add_tasks
 from games.tasks.images import store_image
 from games.tasks.models import Task
 from tests.factories import GameFactory
+from tests.play.browsing import screenshot
 from tests.tasks.recordings import record
 
 SCREENS = [(320, 568), (390, 664), (667, 330), (1280, 800)]
@@ -93,7 +94,7 @@ def on_each_screen(page, folder, name):
         page.set_viewport_size({"width": width, "height": height})
         for scheme in "light", "dark":
             page.emulate_media(color_scheme=scheme)
-            page.screenshot(path=folder / f"{name}-{width}-{scheme}.png")
+            screenshot(page, folder / f"{name}-{width}-{scheme}.png")
         assert page.evaluate("document.documentElement.scrollWidth") == width
         yield width, height
 

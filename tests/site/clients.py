@@ -39,7 +39,6 @@ def filled_site(folder, at_start="", **variables):
     """A game, an admin and a large video. Each of its processes first runs `at_start`."""
     (folder / "sitecustomize.py").write_text(at_start)
     site = Site(folder / "site", PYTHONPATH=f"{folder}{os.pathsep}{Path.cwd()}", **variables)
-    site.run("migrate")
     key, site.session = site.python(FILL).split()
     site.key = {"Authorization": f"Bearer {key}"}
     (site.folder / "media").mkdir(exist_ok=True)

@@ -68,7 +68,6 @@ def test_play_jobs_exports_backup_and_restore_work_behind_pgbouncer(pooled, tmp_
         return list(csv.DictReader(path.read_text().splitlines()))
 
     site = Site(tmp_path / "site", DATABASE_URL=pooled)
-    site.run("migrate")
     site.python("from tests.factories import *; make_game(20, controls=20, slug='pets')")
     with site.serving("--workers", 2), ThreadPoolExecutor(5) as players:
         list(players.map(play, [site.port] * 5))
@@ -97,7 +96,6 @@ def test_only_a_direct_connection_prepares_statements_and_changes_its_session(
     direct, pooled, tmp_path
 ):
     site = Site(tmp_path / "site", DATABASE_URL=direct)
-    site.run("migrate")
     assert site.python(SESSION) == "off off off True True"
     site.env["DATABASE_URL"] = pooled
     assert site.python(SESSION) == "off off on False False"

@@ -24,7 +24,15 @@ from moto.server import ThreadedMotoServer
 from PIL import Image
 
 from games.jobs.models import Job
-from tests.services import Site, free_port, postgres_server, redis_server, running, wait_for
+from tests.services import (
+    Site,
+    free_port,
+    listening,
+    postgres_server,
+    redis_server,
+    running,
+    wait_for,
+)
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
@@ -74,6 +82,7 @@ def deployed(bucket, tmp_path):
             log = stack.enter_context((tmp_path / f"{name}.log").open("w"))
             stack.enter_context(running(*command, env=machine(name).env, stdout=log, stderr=log))
         probe = here(*SERVICES["web"]["healthcheck"]["test"][1:])
+        wait_for(lambda: listening(port))
         wait_for(lambda: subprocess.run(probe, capture_output=True).returncode == 0)
         yield Proxied(port), machine("migrate")
 

@@ -67,7 +67,6 @@ def test_on_sqlite_health_and_commands_say_so_and_all_works_once_there_is_room(d
 def test_on_postgresql_health_tells_its_disk_from_the_data_folders(disk, tmp_path):
     with postgres_server(parent=disk) as url:
         site = Site(tmp_path / "site", DATABASE_URL=url)
-        site.run("migrate")
         with site.serving():
             assert health(site) == OK
             with filled(disk):
@@ -76,7 +75,6 @@ def test_on_postgresql_health_tells_its_disk_from_the_data_folders(disk, tmp_pat
 
     with postgres_server() as url:
         site = Site(disk / "site", DATABASE_URL=url)
-        site.run("migrate")
         with site.serving(), filled(disk):
             assert health(site) == (200, {"database": "ok", "jobs": "full"})
 
@@ -84,7 +82,6 @@ def test_on_postgresql_health_tells_its_disk_from_the_data_folders(disk, tmp_pat
 def test_health_fails_while_postgresql_takes_no_writes(tmp_path):
     with postgres_server() as url:
         site = Site(tmp_path / "site", DATABASE_URL=url)
-        site.run("migrate")
         with site.serving(), psycopg.connect(url, autocommit=True) as operator:
             operator.execute("ALTER SYSTEM SET default_transaction_read_only = on")
             operator.execute("SELECT pg_reload_conf()")

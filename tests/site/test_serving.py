@@ -23,6 +23,7 @@ from tests.services import (
 
 PLAY = "from tests.factories import *; from tests.playing import *; play_round(make_game())"
 EXPORT = "from games.datasets.jobs import *; request_export(Game.objects.first(), 'labels')"
+WAIT_FOR_JOBS = "from tests.services import wait_for; wait_for(lambda: not Job.objects.exists())"
 
 
 def test_an_empty_folder_gives_a_private_site_and_a_link_to_the_first_admin(new_site):
@@ -76,7 +77,7 @@ def test_celery_refreshes_leaderboards_and_writes_exports(way, tmp_path):
     with ExitStack() as stack:
         site = Site(tmp_path / "site", PYTHONPATH=str(Path.cwd()))
         if way == "production":
-            site.env["DATABASE_URL"] = stack.enter_context(postgres_server())
+            site.env["DATABASE_URL"] = stack.enter_context(postgres_server(migrated=False))
             site.env["REDIS_URL"] = stack.enter_context(redis_server())
             assert "gwap migrate" in site.run("verify", check=False).stderr
             site.run("migrate")
@@ -85,7 +86,7 @@ def test_celery_refreshes_leaderboards_and_writes_exports(way, tmp_path):
         stack.enter_context(site.serving())
 
         site.python(f"{PLAY}\n{EXPORT}")
-        wait_for(lambda: site.python("print(Job.objects.count())") == "0")
+        site.python(WAIT_FOR_JOBS)
         wait_for(lambda: b"<td>20</td>" in urlopen(f"{site.url}/games/game-0/").read())
         assert site.python("print(Export.objects.get().open().read().decode())").startswith(
             "task,label"

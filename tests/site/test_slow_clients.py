@@ -103,11 +103,13 @@ def test_tasks_that_wait_for_a_slow_image_server_hold_up_no_page(served, silent_
 
 def test_pages_that_wait_for_a_slow_mail_server_leave_play_as_it_was(served, silent_server):
     visitor = Browser(served.port)
-    visitor.open(reset := "/accounts/password/reset/")
-    token = visitor.page.forms[0].fields["csrfmiddlewaretoken"]
-    body = urlencode({"csrfmiddlewaretoken": token, "email": "admin@example.org"}).encode()
+    reset, bodies = "/accounts/password/reset/", []
+    for _ in range(gateway.PAGE_THREADS):  # A form that is sent twice would wait for its twin.
+        visitor.open(reset)
+        token = visitor.page.forms[0].fields["csrfmiddlewaretoken"]
+        bodies.append(urlencode({"csrfmiddlewaretoken": token, "email": "admin@example.org"}))
     with ExitStack() as stack:
-        for _ in range(gateway.PAGE_THREADS):
+        for body in map(str.encode, bodies):
             headers = form_headers(visitor) | length(len(body))
             waiting = stack.enter_context(sending(served, f"POST {reset}", headers, body))
             stack.enter_context(silent_server.accept()[0])

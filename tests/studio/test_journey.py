@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.play.browsing import screenshot
 from tests.services import wait_for
 
 COLOURS = ["red", "blue"]
@@ -47,7 +48,7 @@ def test_from_an_empty_site_to_a_downloaded_label(browser, new_site, tmp_path):
         page.wait_for_load_state()
 
     def check(name, part):
-        page.screenshot(path=tmp_path / f"{name}.png", full_page=True)
+        screenshot(page, tmp_path / f"{name}.png", full_page=True)
         # Axe would fetch imported style sheets into inline ones, which the site's policy refuses.
         result = Axe().run(page, context=part, options={"preload": False})
         assert not result.violations_count, f"{name}: {result.generate_report()}"
