@@ -8,13 +8,16 @@ ACROSS_VERSIONS = tests/site/test_serving.py tests/site/test_redis_tls.py tests/
 	tests/tasks/test_recordings.py tests/tasks/test_images.py tests/api/test_keys.py \
 	tests/play/test_browser.py::test_a_round_by_keyboard_keeps_focus_and_logs_no_error
 
-.PHONY: demo test test-postgres test-oracles test-newest test-lowest wheels lint pin messages
+.PHONY: demo test test-quick test-postgres test-oracles test-newest test-lowest wheels lint pin messages
 
 demo: .venv/has-gwap
 	$(BIN)/gwap demo $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+test-quick: .venv/has-test
+	$(BIN)/pytest $(PARALLEL) --quick -rfE $(ARGS)
 
 test-postgres: .venv/has-test
 	$(BIN)/python -m tests.on_postgres $(PARALLEL) $(ARGS)
