@@ -10,6 +10,7 @@ from tests.playing import play_out, play_round, right, run_jobs, verify
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.slow
 def test_the_same_players_finish_with_under_half_the_answers():
     answers = {}
     for rule in ("paper", "adaptive"):

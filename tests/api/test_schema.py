@@ -43,6 +43,7 @@ def nullable(schema):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_generated_requests_get_the_responses_of_the_schema(admin_user, monkeypatch):
     # A generated task must not make this test call another site.
     monkeypatch.setattr("games.imports.sources.download", lambda address: b"")

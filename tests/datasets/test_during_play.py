@@ -98,6 +98,7 @@ def answered_game(size):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_game(tmp_path, small_pages):
     small_pages(100)
     small, large = answered_game(300), answered_game(3000)

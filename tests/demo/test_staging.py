@@ -39,6 +39,7 @@ def visit(game, subjects, player, rng, slips=0):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_visitor_solves_tasks_at_once_even_with_a_slip_and_soon_makes_the_leaderboard(seed):
     game, subjects = stage(seed)
     rng = Random(seed)
@@ -70,6 +71,7 @@ def test_simulated_players_have_solved_part_of_the_game_in_the_recent_past():
     verify(game)
 
 
+@pytest.mark.slow
 def test_the_demo_is_reused_until_a_visitor_has_met_nearly_all_of_it():
     game, subjects = stage()
     visitor, rng = PlayerFactory(), Random(0)
@@ -82,6 +84,7 @@ def test_the_demo_is_reused_until_a_visitor_has_met_nearly_all_of_it():
     assert staging.playable_demo() is None
 
 
+@pytest.mark.slow
 def test_a_users_game_is_left_alone_even_under_the_demos_slug():
     own = make_game(tasks=30, slug="galaxies")
     rows = [Game.objects.filter(pk=own.pk).values(), own.tasks.order_by("pk").values()]

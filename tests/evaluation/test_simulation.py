@@ -36,6 +36,7 @@ def test_errors_on_a_hard_task_agree_and_attention_varies():
 
 
 @pytest.mark.parametrize("shares", [(0.4, 0), (0, 0.4)], ids=["random", "commonest"])
+@pytest.mark.slow
 def test_adaptive_is_as_accurate_as_paper_when_two_in_five_players_do_not_look(shares):
     def accuracy(rule, seed):
         rule = RULES[rule](labels=LABELS)

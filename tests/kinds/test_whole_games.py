@@ -77,6 +77,7 @@ def test_words_agree_whatever_their_case_spacing_and_form():
     }
 
 
+@pytest.mark.slow
 def test_no_page_shows_another_players_word_before_it_is_agreed():
     game = make_kind("open", tasks=1, controls=0, controls_per_round=0, **steps_for(2))
     words = ["zebrafish", "quokka", "axolotl", "quokka"]

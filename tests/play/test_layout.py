@@ -52,6 +52,8 @@ CARDS = {
     "audio": ({}, {"items": {"audio": "a" * 32 + ".mp3"}}),
     "video": ({}, {"items": {"video": "a" * 32 + ".webm"}}),
 }
+ITEM_HAS_LOADED = """() => [...document.querySelectorAll(".item :is(img, audio, video, place-map)")]
+    .every((part) => part.complete || part.readyState || part.map)"""
 BROKEN_WORDS = """(selector) => [...document.querySelectorAll(selector)].flatMap((element) =>
     [...element.childNodes].filter((node) => node.data).flatMap((node) =>
         [...node.data.matchAll(/\\w+/g)].filter((word) => {
@@ -110,7 +112,7 @@ def test_a_card_fits_each_screen(page, open_game, name, tmp_path):
     open_game(name)
     page.click("[name=play]")
     page.wait_for_selector("form.card")
-    page.wait_for_load_state("networkidle")
+    page.wait_for_function(ITEM_HAS_LOADED)
     for screen in on_each_screen(page, tmp_path, name):
         for part in page.locator("#stage h1, .item, .labels, .send, .passes button").all():
             expect(part).to_be_in_viewport(ratio=0.98)

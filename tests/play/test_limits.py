@@ -15,6 +15,7 @@ pytestmark = pytest.mark.django_db
 PASSWORD = "a long secret"
 
 
+@pytest.mark.slow
 def test_a_class_behind_one_address_gets_through_and_the_address_is_not_stored(capsys):
     game = make_game(tasks=40, controls=10)
     for n in range(30):
@@ -37,6 +38,7 @@ def test_a_class_behind_one_address_gets_through_and_the_address_is_not_stored(c
     assert "192.0.2" not in dump
 
 
+@pytest.mark.slow
 def test_a_flood_of_guests_is_stopped_and_those_playing_go_on(client):
     url = make_game().get_absolute_url()
     client.post(url)
@@ -49,6 +51,7 @@ def test_a_flood_of_guests_is_stopped_and_those_playing_go_on(client):
 
 
 @pytest.mark.parametrize(("path", "limit"), [("signup", 150), ("login", 300)])
+@pytest.mark.slow
 def test_a_flood_of_forms_is_stopped(client, path, limit):
     codes = [client.post(f"/accounts/{path}/").status_code for _ in range(limit + 1)]
     assert codes == [200] * limit + [429]
@@ -106,8 +109,9 @@ def either_cache(request, settings):
 
 
 @pytest.mark.parametrize("action", ["guest", "signup", "login_failed"])
-def test_a_count_that_was_left_locked_refuses_nobody(either_cache, client, action):
+def test_a_count_that_was_left_locked_refuses_nobody(either_cache, client, action, monkeypatch):
     """A process leaves it so if it stalls, is killed or loses Redis while it counts."""
+    monkeypatch.setattr(ratelimit, "CACHE_LOCK_WAIT_TIMEOUT", 0.05)
     User.objects.create_user("ada", password=PASSWORD)
     path, form, status = {
         "guest": (make_game().get_absolute_url(), {}, 200),

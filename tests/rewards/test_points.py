@@ -121,6 +121,7 @@ def test_a_recompute_takes_back_and_gives_back_everything():
 
 
 @pytest.mark.parametrize("rule", ["paper", "adaptive"])
+@pytest.mark.slow
 def test_always_giving_the_commonest_label_earns_under_half_of_careful_play(rule):
     rng, game = Random(1), GameFactory(labels="abcdef", rule_name=rule)
     game.refresh_from_db()

@@ -40,6 +40,7 @@ def player_of(game, seed):
 
 
 @pytest.mark.parametrize("rule", RULES)
+@pytest.mark.slow
 def test_twenty_players_finish_a_game_together(rule):
     game, solved = make_game(tasks=100, controls=60, rule_name=rule), []
 
@@ -67,6 +68,7 @@ def test_twin_requests_make_one_round_and_close_it_once():
 
 
 @pytest.mark.parametrize("rule", RULES)
+@pytest.mark.slow
 def test_a_recompute_during_play_loses_no_answer(rule):
     game = make_game(tasks=160, controls=40, rule_name=rule)
     for _ in range(30):

@@ -31,7 +31,7 @@ def served(tmp_path_factory, silent_server):
 def impatient(tmp_path_factory):
     at_start = """
 from gwap import gateway, replies
-gateway.BODY_STALL_SECONDS = gateway.REPLY_STALL_SECONDS = 1
+gateway.BODY_STALL_SECONDS = gateway.REPLY_STALL_SECONDS = gateway.LINGER_SECONDS = 1
 replies.PIECE = 1000
 """
     site = filled_site(tmp_path_factory.mktemp("impatient"), at_start)

@@ -219,6 +219,7 @@ def turned_away(path, response):
 
 
 @pytest.mark.parametrize("name", sorted(ALL))
+@pytest.mark.slow
 def test_each_url_lets_in_only_those_in_the_table(world, name):
     visitor, wrong = Visitor(world.users.get(name)), []
     for route, view in VIEWS.items():

@@ -115,6 +115,7 @@ def test_the_server_says_what_unsaved_settings_mean(admin_client, query, words, 
 
 
 @pytest.mark.parametrize("role", Membership.Role.values)
+@pytest.mark.slow
 def test_the_list_links_only_to_what_the_role_may_open(client, django_user_model, role):
     client.force_login(user := django_user_model.objects.create(username="member"))
 

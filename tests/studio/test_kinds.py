@@ -84,6 +84,7 @@ def settings_of(client, game):
 
 
 @pytest.mark.parametrize("kind", QUESTIONS)
+@pytest.mark.slow
 def test_every_page_works(kind, admin_client, tmp_path):
     case, (game, usual, other) = CASES[kind], game_of(kind)
 

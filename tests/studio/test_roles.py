@@ -44,6 +44,7 @@ def secret():
 
 
 @pytest.mark.parametrize("role", sorted(EVERYONE))
+@pytest.mark.slow
 def test_each_role_opens_its_own_pages_only(secret, role):
     client = member(secret, role)
     for page in PAGES:
@@ -78,6 +79,7 @@ def test_a_tasks_page_names_players_to_designers_only_and_has_no_closed_link(sec
         assert client.get(address).status_code != 403, address
 
 
+@pytest.mark.slow
 def test_another_games_owner_finds_nothing_of_it(secret):
     client = member(make_game(), "owner")
     for page in PAGES:

@@ -58,6 +58,7 @@ def test_a_control_that_most_players_miss_is_named_until_it_is_dealt_with(admin_
     assert not dashboard(admin_client, game).context["missed_controls"]
 
 
+@pytest.mark.slow
 def test_labels_planted_from_four_browsers_are_found_and_undone(admin_client, admin_user):
     game = make_game(tasks=12)
 
