@@ -40,8 +40,8 @@ class Migration(migrations.Migration):
 """
 
 
-def site_in(folder, apps, **variables):
-    return Site(folder, migrated=False, GWAP_APPS="notes", PYTHONPATH=f"{ROOT}:{apps}", **variables)
+def site_in(folder, apps, migrated=False, **variables):
+    return Site(folder, migrated, GWAP_APPS="notes", PYTHONPATH=f"{ROOT}:{apps}", **variables)
 
 
 def call(site, function, *args):
@@ -65,7 +65,7 @@ def old(tmp_path_factory):
     (folder / "notes").mkdir()
     (folder / "notes/models.py").write_text(MODELS)
     (folder / "notes/__init__.py").touch()
-    site = site_in(folder / "site", folder)
+    site = site_in(folder / "site", folder, migrated=True)
     site.run("makemigrations", "notes", "--skip-checks")
     site.apps, site.file = folder, folder / "site.tar"
     site.credentials = json.loads(call(site, "fill"))
@@ -116,7 +116,7 @@ def test_a_later_release_migrates_the_backup_and_an_earlier_one_refuses_its_own(
     shutil.copytree(old.apps / "notes", tmp_path / "notes")
     (tmp_path / "notes/models.py").write_text(MODELS.replace("text =", "body ="))
     (tmp_path / "notes/migrations/0002_body.py").write_text(RENAMING)
-    later = site_in(tmp_path / "later", tmp_path)
+    later = site_in(tmp_path / "later", tmp_path, migrated=True)
     later.run("squashmigrations", "notes", "0002", "--noinput", "--skip-checks")
     later.run("migrate", "--skip-checks")
     later.run("restore", old.file)
@@ -129,7 +129,8 @@ def test_a_later_release_migrates_the_backup_and_an_earlier_one_refuses_its_own(
 
 def test_a_refused_or_failed_restore_changes_nothing(old, tmp_path):
     assert "has data already" in refusal(old, "restore", old.file)
-    assert "not installed: notes" in refusal(Site(tmp_path / "plain"), "restore", old.file)
+    plain = Site(tmp_path / "plain", migrated=False)
+    assert "not installed: notes" in refusal(plain, "restore", old.file)
 
     site = site_in(tmp_path / "site", old.apps, GWAP_SECRET_KEY="another")
     assert "--keep-secret" in refusal(site, "restore", old.file)

@@ -109,9 +109,8 @@ def either_cache(request, settings):
 
 
 @pytest.mark.parametrize("action", ["guest", "signup", "login_failed"])
-def test_a_count_that_was_left_locked_refuses_nobody(either_cache, client, action, monkeypatch):
+def test_a_count_that_was_left_locked_refuses_nobody(either_cache, client, action):
     """A process leaves it so if it stalls, is killed or loses Redis while it counts."""
-    monkeypatch.setattr(ratelimit, "CACHE_LOCK_WAIT_TIMEOUT", 0.05)
     User.objects.create_user("ada", password=PASSWORD)
     path, form, status = {
         "guest": (make_game().get_absolute_url(), {}, 200),
