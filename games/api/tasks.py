@@ -1,10 +1,8 @@
 """Adding tasks: the request becomes a table with its files, and is imported as any other is."""
 
-import json
 import re
 import time
 from base64 import b64decode
-from pathlib import Path
 from typing import Any
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -14,18 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.api.endpoints import StaffEndpoint, Strict, valid
-from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.imports.containers import Folder
+from games.imports.formats import read_request
 from games.imports.planning import plan_import
-from games.imports.sources import NOT_TRIED, Layout, Options, Problem, Source, SourceError
+from games.imports.sources import Options, Problem
 from games.imports.storing import run_import
-from games.imports.tables import read_rows
 from games.jobs.scratch import scratch_folder
-from games.tables.names import fold
-from games.tables.reading import TableError
+from games.tables.errors import SourceError
 from games.tables.records import NOT_TEXT
-from games.tasks.items import ITEM_KINDS
 
 MAX_TASKS, MAX_FILES = 1000, 100
 # The last download to start may take 30 seconds more, and many proxies wait only a minute.
@@ -71,7 +65,7 @@ class NewTasks(Strict):
 
 
 class Rejection(serializers.Serializer):
-    index = serializers.IntegerField(help_text="In `tasks`, from 0.")
+    index = serializers.IntegerField(help_text="The row's place in `tasks`, from 0.")
     id = serializers.CharField(allow_blank=True)
     field = serializers.CharField(allow_blank=True)
     detail = serializers.CharField()
@@ -82,25 +76,9 @@ class Rejection(serializers.Serializer):
 
 class Added(serializers.Serializer):
     added = serializers.IntegerField()
-    controls = serializers.IntegerField(help_text="Among those added.")
+    controls = serializers.IntegerField(help_text="How many of those added are controls.")
     skipped = serializers.IntegerField(help_text="The game has them already, unchanged.")
     rejected = Rejection(many=True)
-
-
-def read_tasks(
-    game: Game, rows: list[dict[str, Any]], files: dict[str, bytes], link: bool, at: Path
-) -> Source:
-    (beside := at / "files").mkdir()
-    for name, content in files.items():
-        (beside / name).write_bytes(content)
-    # With these columns always there, what a row lacks is that row's problem and not the table's.
-    given = {fold(column) for row in rows for column in row}
-    needed = ["id", "text", *["candidates"] * game.kind.per_task]
-    needed += [c for kind in ITEM_KINDS.values() if given & {*kind.columns} for c in kind.columns]
-    first = rows[0] | {column: "" for column in needed if column not in given}
-    (table := at / "tasks.json").write_text(json.dumps([first, *rows[1:]]))
-    options = Options(encoding="utf-8", link=link, per_task=game.kind.per_task)
-    return read_rows(table, Folder(beside), options, Layout())
 
 
 def rejection(problem: Problem, rows: list[dict[str, Any]]) -> dict[str, Any]:
@@ -116,7 +94,7 @@ def rejection(problem: Problem, rows: list[dict[str, Any]]) -> dict[str, Any]:
         "id": problem.name,
         "field": field,
         "detail": problem.cause,
-        "send_again": problem.cause == NOT_TRIED,
+        "send_again": problem.send_again,
     }
 
 
@@ -138,13 +116,16 @@ class TasksView(StaffEndpoint):
         """
         game, values = self.game(Ability.DESIGN), valid(NewTasks, request.data)
         rows = values["tasks"]
+        options = Options(link=values["link"], needs_candidates=game.kind.per_task)
         try:
             with scratch_folder() as scratch:
-                source = read_tasks(game, rows, values.get("files", {}), values["link"], scratch)
+                for name, content in values.get("files", {}).items():
+                    (scratch / name).write_bytes(content)
+                source = read_request(rows, scratch, options)
                 source.downloads_end = time.monotonic() + DOWNLOAD_SECONDS
                 result = run_import(plan_import(game, source), values["dry_run"])
-        except (SourceError, TableError) as error:
-            cause = str(error).encode(errors="replace").decode()
+        except SourceError as error:
+            cause = error.text.encode(errors="replace").decode()
             raise ValidationError({"tasks": [cause]}) from None
         if result.added and not values["dry_run"]:
             self.log(game, f"added {result.added:,} tasks.")

@@ -1,4 +1,4 @@
-"""A file takes its name only once it is whole and on the disk."""
+"""Atomic writes: a file takes its name only once it is whole and on the disk."""
 
 import errno
 import os
@@ -11,17 +11,18 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from uuid import uuid4
 
-PARTIALS = f".{'[0-9a-f]' * 32}.partial"  # a pattern for glob
+PARTIALS = f".{'[0-9a-f]' * 32}.partial"  # This glob pattern matches unfinished files.
 ABANDONED = timedelta(days=1)
 
-PROBE_BYTES = 128 * 1024  # enough for a few transactions
+PROBE_BYTES = 128 * 1024  # This is enough for a few transactions.
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
+    """A temporary file to write, which replaces `path` if the block succeeds."""
     if path.exists() and not path.is_file():
         raise OSError("it is a folder or a device, not a file")
-    path = path.resolve()  # write through a link, not over it
+    path = path.resolve()  # A link is written through, and not replaced.
     with partial_in(path.parent) as partial:
         partial.touch()
         if path.exists():
@@ -36,7 +37,7 @@ def partial_in(folder: Path) -> Iterator[Path]:
     try:
         yield partial
     finally:
-        with suppress(OSError):  # the first error is the cause
+        with suppress(OSError):  # The first error is the one to report.
             partial.unlink()
 
 
@@ -63,7 +64,7 @@ def sync_folder(folder: Path) -> None:
         finally:
             os.close(descriptor)
     except OSError as error:
-        if error.errno not in (errno.EACCES, errno.EINVAL):  # Windows and some shares cannot
+        if error.errno not in (errno.EACCES, errno.EINVAL):  # Windows cannot sync a folder.
             raise
 
 

@@ -16,7 +16,7 @@ from django.conf import settings
 MAX_ADDRESS = 2000
 MAX_BYTES = 50_000_000
 MAX_REDIRECTS = 5
-SECONDS = 30  # for one image, redirects included
+SECONDS = 30  # One download may take this long, redirects included.
 CONNECT_SECONDS = 8
 HEADERS = {"User-Agent": "gwap (image import)", "Accept": "image/*"}
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -62,7 +62,7 @@ def download(address: str) -> bytes:
         parts = check_address(address)
         try:
             location, content = _get(parts, deadline)
-            if time.monotonic() >= deadline:  # cut off, which can look like the end
+            if time.monotonic() >= deadline:  # A cut connection can look like a whole reply.
                 raise TimeoutError
             if not location:
                 return content

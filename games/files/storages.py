@@ -11,10 +11,10 @@ from games.files.downloads import is_address
 
 
 class FolderStorage(FileSystemStorage):
-    """Django's would leave half a file on a full disk, and an empty one after a power cut."""
+    """Django's own leaves half a file on a full disk, and an empty one after a power cut."""
 
     def _save(self, name: str, content: File) -> str:
-        # At the top, so that a sweep need not read every folder.
+        # Unfinished files stay in the top folder, so that a sweep need not read the others.
         with partial_in(Path(self.location)) as partial:
             super()._save(partial.name, content)  # type: ignore[misc]
             put_in_place(partial, Path(self.path(name)))
@@ -22,10 +22,10 @@ class FolderStorage(FileSystemStorage):
 
 
 class Media(Storage):
-    """The name of a linked image is its address, so `task.image.url` serves for both kinds."""
+    """The name of a linked image is its address, so `task.image.url` serves for it too."""
 
     def url(self, name: str | None) -> str:
-        """Never a bucket's own address, whose replies give each file's date."""
+        """This is never a bucket's own address, whose replies would give each file's date."""
         return name if name and is_address(name) else f"{settings.MEDIA_URL}{name}"
 
     def delete(self, name: str) -> None:

@@ -1,10 +1,11 @@
-"""Files with no table as a source: each is a task, and its folder may be its label."""
+"""A source with no table. Each file is a task, and its folder may give its label."""
 
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from games.imports.containers import Archive, Folder
-from games.imports.sources import Item, Options, Source, SourceError
+from games.imports.file_access import Archive, Folder
+from games.imports.sources import Options, Source, SourceRow
+from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
 from games.tasks.items import ITEM_KINDS, Files, ItemError, ItemKind
 
@@ -21,55 +22,57 @@ def kind_of_file(name: str) -> ItemKind | None:
 def read_files(files: Folder | Archive, labels: Collection[str], options: Options) -> Source:
     if options.columns or options.encoding or options.sheet:
         raise SourceError("Files without a table have no columns, no sheet and no encoding.")
-    if options.per_task:
+    if options.needs_candidates:
         raise SourceError("This game's tasks need candidates, so list the files in a table.")
     source = Source(files)
-    items = []
-    for name in files.walk(lambda name, cause: source.reject(Item(name), cause)):
-        item = Item(name)
-        if fault := _read_file(item, files) or item.fault:
-            source.reject(item, fault)
+    rows = []
+    for name in files.walk(lambda name, cause: source.reject(SourceRow(name), cause)):
+        row = SourceRow(name)
+        if fault := _read_file(row, files) or row.fault:
+            source.reject(row, fault)
         else:
-            items.append(item)
-    parents = {PurePosixPath(item.name).parent for item in items}
+            rows.append(row)
+    parents = {PurePosixPath(row.name).parent for row in rows}
     known = {fold(label) for label in labels}
     if not known:
         if nested := sorted(parent for parent in parents if len(parent.parts) > 1):
             raise SourceError(
-                f"Folders such as {nested[0]} are nested, so it is not clear which are labels. "
-                "Name the labels with --labels."
+                f"Folders such as {nested[0]} are nested, so it is not clear which are labels.",
+                Advice("Name the labels", ["labels"]),
             )
         known = {fold(parent.name) for parent in parents} - UNLABELLED
 
-    plain = set()
-    for item in items:
-        parent = PurePosixPath(item.name).parent
+    open_folders = set()
+    for row in rows:
+        parent = PurePosixPath(row.name).parent
         truths = {fold(part): part for part in parent.parts if fold(part) in known}
         if len(truths) > 1:
-            source.reject(item, f"it is under several labels: {', '.join(truths.values())}")
+            source.reject(row, f"it is under several labels: {', '.join(truths.values())}")
             continue
         if truths:
-            item.truth = item.cells = truths.popitem()[1].strip()
+            row.truth = row.cells = truths.popitem()[1].strip()
             source.columns = [source.truth_column]
         elif parent.parts and fold(parent.parts[0]) not in UNLABELLED:
-            plain.add(str(parent))
-        source.items.append(item)
-    if plain:
-        listed = ", ".join(sorted(plain)[:10]) + (", ..." if len(plain) > 10 else "")
-        source.notes.append(f"These folders name no label, so their images are open: {listed}.")
+            open_folders.add(str(parent))
+        source.rows.append(row)
+    if open_folders:
+        listed = ", ".join(sorted(open_folders)[:10]) + (", ..." if len(open_folders) > 10 else "")
+        source.notes.append(
+            Note(f"These folders name no label, so their images are open: {listed}.")
+        )
     return source
 
 
-def _read_file(item: Item, files: Files) -> str:
-    """Fill in the item from the file that it is named for, or say why not."""
-    suffix = PurePosixPath(item.name).suffix
+def _read_file(row: SourceRow, files: Files) -> str:
+    """Fill in the row from the file that it is named for, or say why not."""
+    suffix = PurePosixPath(row.name).suffix
     if suffix.lower() in IMAGE_SUFFIXES:
-        item.image = item.name
-    elif kind := kind_of_file(item.name):
+        row.image = row.name
+    elif kind := kind_of_file(row.name):
         try:
-            item.parts = {kind.name: kind.read({kind.columns[0]: item.name}, files)}
+            row.items = {kind.name: kind.read({kind.columns[0]: row.name}, files)}
         except ItemError as error:
-            return str(error).removeprefix(f"{item.name} ")
+            return error.cause  # The row is named for the file, so the cause need not name it too.
     else:
         return f"{suffix} is not a known kind of image, audio or video, such as JPEG, MP3 or MP4"
     return ""

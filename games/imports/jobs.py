@@ -1,7 +1,7 @@
 """An uploaded file's preview and import, in the background."""
 
-import re
 import shutil
+from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
@@ -17,20 +17,27 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from games.catalog.models import Game
-from games.imports.planning import labels_of, plan_import
-from games.imports.preview import SHOWN, describe, for_page, foresee
-from games.imports.reading import read_source
-from games.imports.sources import Layout, Options, SourceError
-from games.imports.storing import run_import
+from games.catalog.models import MAX_LABELS, Game
+from games.files.downloads import is_address
+from games.imports.file_access import safe_name
+from games.imports.formats import read_source
+from games.imports.known_answers import labels_of
+from games.imports.planning import Plan, plan_import
+from games.imports.sources import Layout, Options, SourceRow
+from games.imports.storing import Result, prepare_rows, run_import
 from games.jobs.queue import enqueue, job, periodic, start_again, upkeep
 from games.jobs.retrying import try_each
 from games.jobs.scratch import scratch_folder
 from games.jobs.status import report_progress
+from games.tables.errors import SourceError
+from games.tables.names import fold
 from games.tables.writing import Table, write_table
+from games.tasks.items import ITEM_KINDS
 from games.tasks.models import Upload
 
 KEPT_FOR = timedelta(days=7)
+SHOWN = 10  # The page shows this many rows, and this many problems.
+TRIED_FILES, TRIED_ADDRESSES = 100, 8  # A preview opens this many images.
 
 
 class Superseded(Exception):
@@ -38,15 +45,14 @@ class Superseded(Exception):
 
 
 def receive_upload(game: Game, file: UploadedFile) -> Upload:
-    name = Path(re.sub(r"[^\w.() -]", "_", file.name or ""))
-    upload = Upload(game=game, name=(name.stem[:50].strip(". ") or "upload") + name.suffix[:10])
+    upload = Upload(game=game, name=safe_name(file.name or ""))
     try:
         storages["private"].save(upload.file, file)
         with transaction.atomic():
             upload.save()
             enqueue(process_upload, upload.pk)
     except BaseException:
-        with suppress(Exception):  # the first error is the cause
+        with suppress(Exception):  # The first error is the one to report.
             upload.remove_files()
         raise
     return upload
@@ -54,7 +60,7 @@ def receive_upload(game: Game, file: UploadedFile) -> Upload:
 
 @transaction.atomic
 def advance(upload: Upload, state: Upload.State, choices: dict[str, Any]) -> bool:
-    """Have it previewed again or imported. False if another request came first."""
+    """Have the upload previewed again or imported. Returns False if another request came first."""
     changes = {"state": state, "choices": choices}
     if taken := _current(upload).update(turn=F("turn") + 1, touched_at=timezone.now(), **changes):
         start_again(process_upload, upload.pk)
@@ -62,6 +68,7 @@ def advance(upload: Upload, state: Upload.State, choices: dict[str, Any]) -> boo
 
 
 def _current(upload: Upload) -> QuerySet[Upload]:
+    """The upload's row, unless it has been deleted or has moved on since it was read."""
     same = Upload.objects.filter(pk=upload.pk, turn=upload.turn, state=upload.state)
     return same.filter(game__deleted=False)
 
@@ -74,20 +81,17 @@ def process_upload(upload_id: int) -> None:
     importing, layout = upload.state == Upload.State.IMPORTING, Layout()
     try:
         with scratch_folder() as scratch:
-            path = _on_this_machine(upload, scratch)
-            report, rejected = _process(upload, path, layout, importing)
+            report, rejected = _process(upload, _local_path(upload, scratch), layout, importing)
             _store_rejected(upload, rejected, scratch / f"{upload.token}.csv")
     except (Superseded, Game.DoesNotExist):
         return
     except FileNotFoundError:
         if _current(upload).exists():
             raise
-        return  # its file went with it
+        return  # The upload was deleted, and its file with it.
     except SourceError as error:
-        report, importing = (
-            {"error": for_page(str(error).replace(f"{path.parent}/", ""))},
-            False,
-        )
+        options = [option for advice in error.advice for option in advice.options]
+        report, importing = {"error": error.on_page, "advised_options": options}, False
     finished = _current(upload).update(
         state=Upload.State.DONE if importing else Upload.State.PREVIEWED,
         report=report | {"layout": asdict(layout)},
@@ -97,7 +101,7 @@ def process_upload(upload_id: int) -> None:
         upload.remove_source()
 
 
-def _on_this_machine(upload: Upload, scratch: Path) -> Path:
+def _local_path(upload: Upload, scratch: Path) -> Path:
     """The readers need a path, so a bucket's file is copied."""
     storage = storages["private"]
     if isinstance(storage, FileSystemStorage):
@@ -114,13 +118,13 @@ def _store_rejected(upload: Upload, rows: Table, path: Path) -> None:
     with path.open("rb") as file:
         name = storage.save(upload.rejected_file, File(file))
     if name != upload.rejected_file or not Upload.objects.filter(pk=upload.pk).exists():
-        storage.delete(name)  # another run came first, or the upload was deleted meanwhile
+        storage.delete(name)  # Another run came first, or the upload was deleted meanwhile.
 
 
 def _process(
     upload: Upload, path: Path, layout: Layout, importing: bool
 ) -> tuple[dict[str, Any], Table]:
-    """The report, and the rejected rows."""
+    """Preview or import the file. Returns the report for its page, and the rejected rows."""
 
     def progress(step: str, done: int, total: int) -> None:
         if not _current(upload).exists():
@@ -131,25 +135,66 @@ def _process(
     labels, controls = choices.pop("labels", []), choices.pop("controls", None)
     if show_place := choices.pop("show_place", False):
         game.show_place = True
-    options = Options(**choices, uploaded=True, per_task=game.kind.per_task)
+    options = Options(**choices, uploaded=True, needs_candidates=game.kind.per_task)
     source = read_source(path, [*labels_of(game), *labels], options, layout)
     plan = plan_import(game, source, labels, controls, progress)
-    plan.changed = ["show_place"] if show_place else []
-    report = describe(plan)
+    plan.changed_settings = ["show_place"] if show_place else []
+    report = _describe(plan)
     progress("Importing" if importing else "Checking", 0, len(plan.new))
     if importing:
         result = run_import(plan, progress=progress)
     else:
-        result, report["untried"] = foresee(plan)
+        result, report["untried"] = _estimate(plan)
     progress("Finishing", 0, 0)
     problems = sorted(source.problems)
-    rows = ((line or None, name, cause) for line, name, cause, _ in problems)
+    rows = ((problem.line or None, problem.name, problem.cause) for problem in problems)
     report |= asdict(result) | {
         "added": result.added,
         "rejected": len(problems),
         "problems": [problem.describe(source.unit)[:500] for problem in problems[:SHOWN]],
     }
     return report, Table([source.unit, "id", "cause"], rows)
+
+
+def _estimate(plan: Plan) -> tuple[Result, int]:
+    """The likely result, and how many images were left unopened to keep the preview quick."""
+    images = [row for row in plan.new if row.image and not plan.source.is_linked(row)]
+    tried = images[: TRIED_ADDRESSES if any(is_address(i.image) for i in images) else TRIED_FILES]
+    usable = {ready.row.name for ready in prepare_rows(plan, tried, dry_run=True)}
+    broken = {row.name for row in tried} - usable
+    is_control = Counter(row.name in plan.controls for row in plan.new if row.name not in broken)
+    result = Result(is_control[False], is_control[True], len(plan.existing.rows), len(plan.recast))
+    return result, len(images) - len(tried)
+
+
+def _describe(plan: Plan) -> dict[str, Any]:
+    """What the import page shows of a plan."""
+    source = plan.source
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    kind = plan.game.kind
+    for truth, count in Counter(row.truth for row in source.rows if row.truth).most_common():
+        for name in kind.labels_spelled(truth):
+            counts[spellings.setdefault(fold(name), name)] += count
+    return {
+        "encoding": source.encoding.replace("_", "-"),
+        "rows": [
+            [cell[:200] for cell in (row.name, row.text, _other_items(row), row.truth)]
+            for row in source.rows[:SHOWN]
+        ],
+        "labels": [
+            (plan.labels.get(fold(name), name[:100]), count, fold(name) in plan.labels)
+            for name, count in counts.most_common(MAX_LABELS)
+        ],
+        "addresses": any(is_address(row.image) for row in source.rows),
+        "hidden_places": plan.hidden_places,
+        "notes": [note.on_page for note in source.notes],
+    }
+
+
+def _other_items(row: SourceRow) -> str:
+    items = (ITEM_KINDS[name].describe(value) for name, value in row.items.items())
+    return "; ".join(filter(None, [row.image, *items, " | ".join(row.candidates)]))
 
 
 @periodic

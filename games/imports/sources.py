@@ -1,38 +1,46 @@
-"""What a table, a folder or a ZIP offers for import."""
+"""What the readers make of a source: its rows, and why any are rejected."""
 
 import math
+import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from games.files.downloads import DownloadError, download, is_address
-from games.imports.containers import Archive, Folder, NoFiles
-from games.tasks.images import ImageError
-from games.tasks.items import ITEM_KINDS, Files
+from games.imports.file_access import Archive, Folder, NoFiles
+from games.tables.errors import Note
+from games.tasks.items import ITEM_KINDS, ItemError
 
 ROLES = ("id", "text", "image", "truth")
 NO_TABLE = "none"
+NO_ITEMS: Mapping[str, Any] = {}  # Rows share this, to save memory.
 MAX_ID = 500
 MAX_TEXT = 100_000
-NOT_TRIED = "the time for downloads ran out before its turn: send it again"
+BATCH = 1000  # This many rows are compared or stored at a time.
+CORES = os.cpu_count() or 1
+
+Progress = Callable[[str, int, int], None]  # It takes the step, how many are done, and the total.
 
 
-def roles(per_task: bool = True) -> list[str]:
-    """What a column can be chosen as. `per_task` is whether the game's tasks have candidates."""
-    own = (column for kind in ITEM_KINDS.values() for column in kind.columns)
-    return [*ROLES, *own, *["candidates"] * per_task]
+def roles(with_candidates: bool = True) -> list[str]:
+    """What a table's column can be used as."""
+    of_items = (column for kind in ITEM_KINDS.values() for column in kind.columns)
+    return [*ROLES, *of_items, *(["candidates"] if with_candidates else [])]
 
 
-class SourceError(ValueError):
-    """Says why nothing can be imported."""
+class NoTimeLeft(ItemError):
+    """Nothing is wrong with the row, so it can be sent again."""
 
 
 class Problem(NamedTuple):
-    line: int  # 0 for a file in a folder
+    """Why a row is rejected."""
+
+    line: int  # This is 0 for a file in a folder.
     name: str
     cause: str
-    column: str = ""  # the role of the one at fault, if any is
+    column: str = ""  # The role of the column that is at fault, if one is.
+    send_again: bool = False
 
     def describe(self, unit: str) -> str:
         name = self.name if len(self.name) <= 200 else f"{self.name[:60]}..."
@@ -41,14 +49,16 @@ class Problem(NamedTuple):
 
 
 @dataclass(slots=True)
-class Item:
-    name: str
+class SourceRow:
+    """A table's row or a folder's file, which is to become a task."""
+
+    name: str  # This is its id.
     line: int = 0
     text: str = ""
-    image: str = ""  # a path within the source's files, or an address
-    truth: str = ""  # as the source spells it
-    cells: str = ""  # the other columns, joined by NUL: a dict a row would double the memory
-    parts: Mapping[str, Any] | None = None  # what each kind of item has read, by its name
+    image: str = ""  # This is an address, or a path among the source's files.
+    truth: str = ""  # Its known answer, as the source spells it.
+    cells: str = ""  # Its other cells, joined by NUL. A dict for each row would double the memory.
+    items: Mapping[str, Any] = field(default_factory=lambda: NO_ITEMS)  # What each kind has read.
     candidates: tuple[str, ...] = ()
 
     @property
@@ -57,7 +67,7 @@ class Item:
             return "it has no id"
         if len(self.name) > MAX_ID:
             return f"its id is longer than {MAX_ID} characters"
-        if not self.text and not self.image and not self.parts:
+        if not self.text and not self.image and not self.items:
             return "it has no text and no image, nor any other item"
         if len(self.text) > MAX_TEXT:
             return f"its text is longer than {MAX_TEXT:,} characters"
@@ -70,71 +80,75 @@ class Item:
 
 @dataclass
 class Layout:
-    """What there is to choose from, and what was chosen. Filled in as far as reading gets."""
+    """The tables, sheets and columns that a source offers, and those that were chosen.
+
+    The readers fill it in as they go, so that a preview can offer choices even after an error.
+    """
 
     tables: list[str] = field(default_factory=list)
     table: str = ""
     sheets: list[str] = field(default_factory=list)
     sheet: str = ""
     columns: list[str] = field(default_factory=list)
-    roles: dict[str, str] = field(default_factory=dict)  # a column's name by its role
+    roles: dict[str, str] = field(default_factory=dict)  # The chosen column for each role.
 
 
 @dataclass
 class Options:
-    columns: Mapping[str, str] = field(default_factory=dict)  # by role; "" for no column
+    """How to read a source."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # A column for each role, or "".
     encoding: str | None = None
     sheet: str = ""
-    table: str = ""  # in a ZIP
-    link: bool = False  # leave images at their addresses
-    uploaded: bool = False  # so no file stands beside it, and a preview follows
-    per_task: bool = False  # rows need candidates
+    table: str = ""  # Which of a ZIP's tables to read.
+    link: bool = False  # Whether to leave images at their addresses.
+    uploaded: bool = False  # An upload has no files beside it, and its columns may be guessed.
+    needs_candidates: bool = False
 
 
 @dataclass
 class Source:
-    files: Folder | Archive | None
+    """What a reader has found: the usable rows, the problems of the others, and any notes."""
+
+    files: Folder | Archive | NoFiles
     link: bool = False
-    unit: str = "line"
+    unit: str = "line"  # What `SourceRow.line` counts.
     encoding: str = ""
-    columns: list[str] = field(default_factory=list)  # those kept in Task.data
+    columns: list[str] = field(default_factory=list)  # These are kept in Task.data.
     truth_column: str = "truth"
-    path_columns: list[str] = field(default_factory=list)  # those of `columns` that name files
-    items: list[Item] = field(default_factory=list)
+    path_columns: list[str] = field(default_factory=list)  # Those of `columns` that name files.
+    rows: list[SourceRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     downloads_end: float = math.inf  # No download starts after this, by time.monotonic().
 
-    def reject(self, item: Item, cause: str, column: str = "") -> None:
-        self.problems.append(Problem(item.line, item.name, cause, column))
+    def reject(self, row: SourceRow, cause: str | ItemError, column: str = "") -> None:
+        column = (isinstance(cause, ItemError) and cause.column) or column
+        send_again = isinstance(cause, NoTimeLeft)
+        self.problems.append(Problem(row.line, row.name, str(cause), column, send_again))
 
-    def data(self, item: Item) -> dict[str, str]:
-        return dict(zip(self.columns, item.cells.split("\0"), strict=False))
+    def data(self, row: SourceRow) -> dict[str, str]:
+        return dict(zip(self.columns, row.cells.split("\0"), strict=False))
 
     @property
     def hidden_columns(self) -> list[str]:
-        """Never for players: a path such as cats/1.jpg gives the answer away."""
+        """Players must never see these, since even a path such as cats/1.jpg gives the answer."""
         return [self.truth_column, *self.path_columns]
 
-    @property
-    def beside(self) -> Files:
-        return self.files or NoFiles()
+    def has_files(self, row: SourceRow) -> bool:
+        """Whether storing the row means storing a file too."""
+        has_image = bool(row.image) and not self.is_linked(row)
+        return has_image or any(ITEM_KINDS[name].has_file for name in row.items)
 
-    def has_files(self, item: Item) -> bool:
-        """Whether storing it takes more than a row."""
-        return bool(item.image and not self.is_linked(item)) or any(
-            ITEM_KINDS[name].has_file for name in item.parts or ()
-        )
+    def is_linked(self, row: SourceRow) -> bool:
+        return self.link and is_address(row.image)
 
-    def is_linked(self, item: Item) -> bool:
-        return self.link and is_address(item.image)
-
-    def read_image(self, item: Item) -> bytes:
-        if self.files and not is_address(item.image):
-            return self.files.read(item.image)
+    def read_image(self, row: SourceRow) -> bytes:
+        if not is_address(row.image):
+            return self.files.read(row.image)
         if time.monotonic() >= self.downloads_end:
-            raise ImageError(NOT_TRIED)
+            raise NoTimeLeft("the time for downloads ran out before its turn: send it again")
         try:
-            return download(item.image)
+            return download(row.image)
         except DownloadError as error:
-            raise ImageError(str(error)) from None
+            raise ItemError(str(error)) from None

@@ -1,4 +1,4 @@
-"""Carrying out a plan, in short batches that leave room for play."""
+"""Storing a plan's tasks and files, in short batches so that play can go on."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,77 +13,66 @@ from django.db import transaction
 from games.catalog.models import Game
 from games.db.rows import analyse, batches
 from games.files.downloads import is_address
-from games.imports.planning import BATCH, CORES, Plan, Progress, no_progress, truth_reader
-from games.imports.sources import Item
+from games.imports.known_answers import truth_reader
+from games.imports.planning import Plan
+from games.imports.sources import BATCH, CORES, Progress, SourceRow
+from games.jobs.status import report_progress
 from games.tables.names import fold
 from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks
-from games.tasks.images import ImageError, encode_image, store_image
+from games.tasks.images import encode_image, store_image
 from games.tasks.items import ITEM_KINDS, ItemError, files_of, stored_files
 from games.tasks.models import LinkingGame, Task
 
 IMAGE_BATCH = 32 * CORES
-ENCODERS = CORES + 2  # some are waiting for the disk
-DOWNLOADS = max(8, ENCODERS)  # at once
+ENCODERS = CORES + 2  # Some of the threads are always waiting for the disk.
+DOWNLOADS = max(8, ENCODERS)  # This many downloads run at once.
 
 
 @dataclass
 class Result:
-    opened: int = 0  # new open tasks
-    controls: int = 0  # new expert controls
+    opened: int = 0  # This counts the new open tasks.
+    controls: int = 0  # This counts the new controls.
     skipped: int = 0
-    recast: int = 0
+    recast: int = 0  # This many skipped tasks were switched between control and open.
 
     @property
     def added(self) -> int:
         return self.opened + self.controls
 
 
-def run_import(plan: Plan, dry_run: bool = False, progress: Progress = no_progress) -> Result:
+def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_progress) -> Result:
     """Store the plan's tasks. Images that prove unusable join the source's problems."""
-    result = Result(skipped=plan.skipped)
-    # Not before there is a task to store, so that a failed import leaves no game behind.
-    read = _save_game(plan) if plan.skipped and not dry_run else None
+    result = Result(skipped=len(plan.existing.rows))
+    # The game is saved only once it has a task, so that a failed import leaves no game behind.
+    read_truth = _save_game(plan) if result.skipped and not dry_run else None
 
-    def truth(item: Item) -> str:
-        return read(item) if read and item.name in plan.controls else ""
+    def truth(row: SourceRow) -> str:
+        return read_truth(row) if read_truth and row.name in plan.controls else ""
 
     def new_task(ready: "Prepared") -> NewTask:
-        item, data = ready.item, plan.source.data(ready.item)
+        row, data = ready.row, plan.source.data(ready.row)
         return NewTask(
-            item.name, item.text, ready.image, data, truth(item), ready.items, item.candidates
+            row.name, row.text, ready.image, data, truth(row), ready.items, row.candidates
         )
 
     for batch in batches(plan.recast, BATCH):
-        truths = {item.name: truth(item) for item in batch}
+        truths = {row.name: truth(row) for row in batch}
         result.recast += len(batch) if dry_run else recast_tasks(plan.game, truths)
 
-    for name, item in () if dry_run else plan.lost_images.items():
-        try:
-            default_storage.save(name, ContentFile(encode_image(plan.source.read_image(item))))
-        except ImageError as error:
-            plan.source.reject(item, str(error), "image")
-        with _unless_deleted([name]):
-            Game.objects.get(pk=plan.game.pk, deleted=False)
-
-    for item, name, stored in () if dry_run else plan.lost_parts:
-        try:
-            ITEM_KINDS[name].restore(stored, (item.parts or {})[name], plan.source.beside)
-        except ItemError as error:
-            plan.source.reject(item, str(error))
-        with _unless_deleted(files_of({name: stored})):
-            Game.objects.get(pk=plan.game.pk, deleted=False)
+    if not dry_run:
+        _restore_lost_files(plan)
 
     done = 0
     has_files = any(map(plan.source.has_files, plan.new))
     for batch in batches(plan.new, IMAGE_BATCH if has_files else BATCH):
-        usable = prepare_items(plan, batch, dry_run)
-        added = {ready.item.name for ready in usable}
+        usable = prepare_rows(plan, batch, dry_run)
+        added = {ready.row.name for ready in usable}
         if usable and not dry_run:
             with _unless_deleted(name for ready in usable for name in ready.files):
-                read = read or _save_game(plan)
+                read_truth = read_truth or _save_game(plan)
                 added = insert_tasks(plan.game, list(map(new_task, usable)))
             for ready in usable:
-                if ready.item.name not in added:  # another import stored it meanwhile
+                if ready.row.name not in added:  # Another import stored it meanwhile.
                     ready.delete_files()
         controls = len(plan.controls & added)
         result.controls += controls
@@ -92,18 +81,36 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = no_progre
         done += len(batch)
         progress("Checking" if dry_run else "Importing", done, len(plan.new))
 
-    if read:
+    if read_truth:
         plan.game.refresh_from_db()
-        # Only when the game has doubled: it reads the whole table, however little was added.
+        # `analyse` reads the whole table, so it runs only each time that the game doubles.
         size = plan.game.last_seq
         if result.recast or size.bit_length() > (size - result.added).bit_length():
             analyse(Task)  # Dealing needs the planner to know the new sizes.
     return result
 
 
+def _restore_lost_files(plan: Plan) -> None:
+    source = plan.source
+    for name, row in plan.existing.lost_images.items():
+        try:
+            default_storage.save(name, ContentFile(encode_image(source.read_image(row))))
+        except ItemError as error:
+            source.reject(row, error, "image")
+        with _unless_deleted([name]):
+            Game.objects.get(pk=plan.game.pk, deleted=False)
+    for row, name, stored in plan.existing.lost_items:
+        try:
+            ITEM_KINDS[name].restore(stored, row.items[name], source.files)
+        except ItemError as error:
+            source.reject(row, error)
+        with _unless_deleted(files_of({name: stored})):
+            Game.objects.get(pk=plan.game.pk, deleted=False)
+
+
 @contextmanager
 def _unless_deleted(files: Iterable[str]) -> Iterator[None]:
-    """If the game proves deleted, remove the files just stored: its own job cannot find them."""
+    """If the game proves deleted, remove the files just stored. Nothing else leads to them."""
     try:
         yield
     except Game.DoesNotExist:
@@ -117,15 +124,15 @@ def settings_of(game: Game) -> dict[str, Any]:
     return {f.name: getattr(game, f.name) for f in fields}
 
 
-def _save_game(plan: Plan) -> Callable[[Item], str]:
+def _save_game(plan: Plan) -> Callable[[SourceRow], str]:
     """Make the game and labels that are missing, and return the reader of known answers."""
     with transaction.atomic():
         if not plan.game.pk:
             settings = settings_of(plan.game)
             plan.game, _ = Game.objects.get_or_create(slug=plan.game.slug, defaults=settings)
         with living_game(plan.game.pk) as game:
-            if plan.changed:
-                for name in plan.changed:
+            if plan.changed_settings:
+                for name in plan.changed_settings:
                     setattr(game, name, getattr(plan.game, name))
                 game.save()
             for column in plan.source.hidden_columns:
@@ -144,9 +151,9 @@ def _save_game(plan: Plan) -> Callable[[Item], str]:
 
 @dataclass(slots=True)
 class Prepared:
-    """A usable item, with the values for its task that name stored files."""
+    """A usable row, with the values for its task that name stored files."""
 
-    item: Item
+    row: SourceRow
     image: str = ""
     items: dict[str, Any] = field(default_factory=dict)
 
@@ -159,21 +166,22 @@ class Prepared:
             default_storage.delete(name)
 
 
-def prepare_items(plan: Plan, batch: Sequence[Item], dry_run: bool) -> list[Prepared]:
+def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[Prepared]:
+    """Store the rows' files, or in a dry run only check them. Unusable rows are rejected."""
     source = plan.source
 
-    def prepare(item: Item) -> Prepared:
-        ready = Prepared(item)
-        if source.is_linked(item):
-            ready.image = item.image
-        elif item.image and dry_run:
-            encode_image(source.read_image(item))
-        elif item.image:
-            address = item.image if is_address(item.image) else ""
-            ready.image = store_image(source.read_image(item), address)
+    def prepare(row: SourceRow) -> Prepared:
+        ready = Prepared(row)
+        if source.is_linked(row):
+            ready.image = row.image
+        elif row.image and dry_run:
+            encode_image(source.read_image(row))
+        elif row.image:
+            address = row.image if is_address(row.image) else ""
+            ready.image = store_image(source.read_image(row), address)
         try:
-            for name, value in item.parts.items() if item.parts and not dry_run else ():
-                ready.items[name] = ITEM_KINDS[name].store(value, source.beside)
+            for name, value in row.items.items() if not dry_run else ():
+                ready.items[name] = ITEM_KINDS[name].store(value, source.files)
         except BaseException:
             ready.delete_files()
             raise
@@ -181,17 +189,17 @@ def prepare_items(plan: Plan, batch: Sequence[Item], dry_run: bool) -> list[Prep
 
     usable = []
     work: dict[str, Future[Prepared]] = {}
-    # Pillow works without the interpreter's lock.
+    # Threads are enough, since Pillow releases the interpreter's lock.
     pool = ThreadPoolExecutor(DOWNLOADS if any(is_address(i.image) for i in batch) else ENCODERS)
     try:
         work.update((i.name, pool.submit(prepare, i)) for i in batch if source.has_files(i))
-        for item in batch:
+        for row in batch:
             try:
-                usable.append(work[item.name].result() if item.name in work else prepare(item))
+                usable.append(work[row.name].result() if row.name in work else prepare(row))
             except ItemError as error:
-                column = "image" if item.image else next(iter(item.parts or ()), "")
-                source.reject(item, str(error), error.column or column)
-    except BaseException:  # Ctrl-C or a full disk: leave no file without a task
+                column = "image" if row.image else next(iter(row.items), "")
+                source.reject(row, error, column)
+    except BaseException:  # After Ctrl-C or on a full disk, no file may stay without a task.
         pool.shutdown(cancel_futures=True)
         for future in work.values():
             if not future.cancelled() and not future.exception():

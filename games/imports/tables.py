@@ -1,173 +1,180 @@
-"""A table as a source: each row is a task."""
+"""A table as a source: which columns it needs, and how each row becomes a task."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from unicodedata import normalize
 
 from games.files.downloads import DownloadError, check_address, is_address
-from games.imports.containers import Archive, Folder
-from games.imports.sources import ROLES, Item, Layout, Options, Problem, Source, SourceError, roles
+from games.imports.file_access import Archive, Folder, NoFiles
+from games.imports.sources import ROLES, Layout, Options, Problem, Source, SourceRow, roles
 from games.inference.questions.base import NO_ANSWER
-from games.tables.cells import as_list
+from games.tables.cells import Table, as_list
+from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
 from games.tables.reading import read_table
-from games.tasks.images import ImageError
 from games.tasks.items import ITEM_KINDS, ItemError, ItemKind
 
-# For a preview to propose, where the designer sees the choice and can change it.
+MAX_ROWS = 2_000_000
+MAX_CANDIDATES = 50
+MAX_CANDIDATE_LENGTH = 300
+# Only an upload's columns are guessed by these names, because its preview shows the guess.
 USUAL_NAMES = {
     "id": ("task", "task_id", "task id", "item_id", "identifier", "key"),
     "text": ("sentence", "content", "message", "data.text"),
-    "image": ("filename", "file_name", "file name", "file", "path", "photo", "picture"),
+    "image": (
+        *("filename", "file_name", "file name", "file", "path", "photo", "picture"),
+        *("image_url", "image url", "image_path", "data.image"),
+    ),
     "truth": ("label", "class", "category", "gold"),
     "candidates": ("candidate", "options", "choices"),
 }
 
-MAX_CANDIDATES = 50
-MAX_LENGTH = 300
-USUAL_NAMES["image"] += ("image_url", "image url", "image_path", "data.image")
-MAX_ROWS = 2_000_000
 
-
-def read_rows(
-    path: Path, files: Folder | Archive | None, options: Options, layout: Layout
+def read_table_file(
+    path: Path, files: Folder | Archive | NoFiles, options: Options, layout: Layout
 ) -> Source:
-    renamed = {role: name for role, name in options.columns.items() if name}
+    expected = [name for names in _names_by_role(options).values() for name in names if name]
+    table = read_table(path, expected, options.encoding, options.sheet)
+    return read_rows(table, path.name, files, options, layout)
+
+
+def _names_by_role(options: Options) -> dict[str, list[str]]:
+    """The names that the column for each role may have, the best first."""
     usual = USUAL_NAMES | {c: n for k in ITEM_KINDS.values() for c, n in k.usual_names.items()}
-    wanted = {
+    return {
         role: [fold(options.columns[role])]
         if role in options.columns
         else [role, *(usual.get(role, ()) if options.uploaded else ())]
-        for role in roles(options.per_task)
+        for role in roles(options.needs_candidates)
     }
-    expected = [name for names in wanted.values() for name in names if name]
-    table = read_table(path, expected, options.encoding, options.sheet)
+
+
+def read_rows(
+    table: Table, title: str, files: Folder | Archive | NoFiles, options: Options, layout: Layout
+) -> Source:
+    """`title` is what messages call the table."""
     layout.columns, layout.sheet, layout.sheets = table.columns, table.sheet, table.sheets
     layout.roles = {
         role: next((name for name in names if name in table.columns), "")
-        for role, names in wanted.items()
+        for role, names in _names_by_role(options).items()
     }
     at = {role: table.columns.index(name) for role, name in layout.roles.items() if name}
-    found = f"Columns found: {', '.join(table.columns)}."
-    if "candidates" in renamed and not options.per_task:
-        raise SourceError("This game's tasks have no candidates. Use --kind candidates.")
-    for role in renamed.keys() - at.keys():
-        raise SourceError(f"{path.name} has no column {renamed[role]!r}. {found}")
     kinds = [kind for kind in ITEM_KINDS.values() if at.keys() >= set(kind.columns)]
-    halves = [
-        f"{path.name} has no column {role!r} for its {kind.name}. Choose one with --{role}-column."
-        for kind in ITEM_KINDS.values()
-        for role in kind.columns
-        if role not in at and at.keys() & kind.columns
-    ]
-    if "text" not in at and "image" not in at and not kinds:
-        rest = ", ".join(" with ".join(map(repr, k.columns)) for k in ITEM_KINDS.values())
-        raise SourceError(
-            f"{halves[0]} {found}"
-            if halves
-            else f"{path.name} has no column 'text' or 'image', nor {rest}. {found} "
-            "Choose one with --text-column or --image-column."
-        )
-    if options.per_task and "candidates" not in at:
-        raise SourceError(
-            f"{path.name} has no column 'candidates', which this game needs. {found} "
-            "Choose one with --candidates-column."
-        )
     paths = [at[r] for r in ("image", *(k.columns[0] for k in kinds if k.has_file)) if r in at]
-    if "id" not in at and not paths:
-        raise SourceError(f"{path.name} has no column 'id'. {found} Choose one with --id-column.")
-    if "id" not in at:
-        at["id"] = paths[0]
-    shown = {at.get(role) for role in ("id", "text", "candidates")} - {at.get("truth")}
-    others = [index for index in range(len(table.columns)) if index not in shown]
+    if paths:
+        at.setdefault("id", paths[0])
     source = Source(files, options.link, table.unit, table.encoding)
+    found = f"Columns found: {', '.join(table.columns)}."
+    source.notes += _check_columns(title, found, at.keys(), kinds, options)
+    # A task has its own fields for these three. Its other columns are kept for the export.
+    own = {at.get(role) for role in ("id", "text", "candidates")} - {at.get("truth")}
+    others = [index for index in range(len(table.columns)) if index not in own]
     source.columns = [table.columns[index] for index in others]
     source.path_columns = [table.columns[index] for index in others if index in paths]
     source.truth_column = layout.roles["truth"] or "truth"
-    source.notes += halves
-    source.notes += dict.fromkeys(kind.note for kind in kinds if kind.note)
-    if "candidates" in source.columns and not options.per_task:
-        source.notes.append("The column 'candidates' plays no part in this kind of game.")
+    source.notes += map(Note, dict.fromkeys(kind.note for kind in kinds if kind.note))
+    if "candidates" in source.columns and not options.needs_candidates:
+        source.notes.append(Note("The column 'candidates' plays no part in this kind of game."))
     if len(table.sheets) > 1:
-        source.notes.append(
-            f"Only the sheet {table.sheet!r} was read, of {', '.join(table.sheets)}. "
-            "Choose another with --sheet."
-        )
+        text = f"Only the sheet {table.sheet!r} was read, of {', '.join(table.sheets)}."
+        source.notes.append(Note(text, Advice("Choose another", ["sheet"])))
     if {*others} - {*paths} and "truth" not in at and "truth" not in options.columns:
-        source.notes.append(
-            f"No column is called 'truth', so no row is a control. {found} "
-            "Choose one with --truth-column."
-        )
+        text = f"No column is called 'truth', so no row is a control. {found}"
+        source.notes.append(Note(text, _choose("truth")))
 
     first_lines: dict[str, int] = {}
     for count, (line, cells, problem) in enumerate(table.rows):
         if count == MAX_ROWS:
-            raise SourceError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it.")
+            raise SourceError(f"{title} has more than {MAX_ROWS:,} rows. Split it.")
         if problem:
             source.problems.append(Problem(line, "", problem))
             continue
         name, text, image, truth = (cells[at[role]] if role in at else "" for role in ROLES)
         rest = "\0".join([cells[index] for index in others])
-        item = Item(name, line, text, image, sys.intern(truth), sys.intern(rest))
-        if error := _read_parts(source, item, kinds, cells, at):
-            source.reject(item, str(error), error.column)
-        elif fault := item.fault:
-            source.reject(item, fault, item.faulty_column)
-        elif image and (fault := _image_fault(source, item)):
-            source.reject(item, fault, "image")
-        elif (first := first_lines.setdefault(name, line)) != line:
-            source.reject(item, f"{table.unit} {first} has the same id", "id")
-        else:
-            source.items.append(item)
+        row = SourceRow(name, line, text, image, sys.intern(truth), sys.intern(rest))
+        try:
+            _read_items(source, row, kinds, cells, at)
+            if (first := first_lines.setdefault(name, line)) != line:
+                raise ItemError(f"{table.unit} {first} has the same id", "id")
+            source.rows.append(row)
+        except ItemError as error:
+            source.reject(row, error)
     return source
 
 
-def _read_parts(
-    source: Source, item: Item, kinds: list[ItemKind], cells: Sequence[str], at: dict[str, int]
-) -> ItemError | None:
-    """Fill in the item's other kinds and its candidates, or say why not."""
-    parts, column = {}, ""
+def _choose(*roles: str) -> Advice:
+    return Advice("Choose one", [f"{role}-column" for role in roles])
+
+
+def _check_columns(
+    title: str, found: str, present: Set[str], kinds: list[ItemKind], options: Options
+) -> list[Note]:
+    """Raise SourceError if a needed role has no column. Return notes on incomplete items."""
+    if options.columns.get("candidates") and not options.needs_candidates:
+        raise SourceError("This game's tasks have no candidates. Use --kind candidates.")
+    for role, name in options.columns.items():
+        if name and role not in present:
+            raise SourceError(f"{title} has no column {name!r}. {found}")
+    incomplete = [  # A table may have `lat` but no `lon`, for example.
+        Note(f"{title} has no column {role!r} for its {kind.name}.", _choose(role))
+        for kind in ITEM_KINDS.values()
+        for role in kind.columns
+        if role not in present and present & {*kind.columns}
+    ]
+    if "text" not in present and "image" not in present and not kinds:
+        if incomplete:
+            raise SourceError(f"{incomplete[0].text} {found}", *incomplete[0].advice)
+        rest = ", ".join(" with ".join(map(repr, k.columns)) for k in ITEM_KINDS.values())
+        text = f"{title} has no column 'text' or 'image', nor {rest}. {found}"
+        raise SourceError(text, _choose("text", "image"))
+    if options.needs_candidates and "candidates" not in present:
+        text = f"{title} has no column 'candidates', which this game needs. {found}"
+        raise SourceError(text, _choose("candidates"))
+    if "id" not in present:
+        raise SourceError(f"{title} has no column 'id'. {found}", _choose("id"))
+    return incomplete
+
+
+def _read_items(
+    source: Source, row: SourceRow, kinds: list[ItemKind], cells: Sequence[str], at: dict[str, int]
+) -> None:
+    """Fill in the row's other items and its candidates, and check it. Raises ItemError."""
+    column = ""
     try:
         for kind in kinds:
-            own = {column: cells[at[column]] for column in kind.columns}
+            own = {name: cells[at[name]] for name in kind.columns}
             if any(own.values()):
                 column = kind.columns[0]
-                parts[kind.name] = kind.read(own, source.beside)
+                row.items = {**row.items, kind.name: kind.read(own, source.files)}
         if "candidates" in at:
             column = "candidates"
-            item.candidates = read_candidates(cells[at["candidates"]])
+            row.candidates = read_candidates(cells[at["candidates"]])
+        if fault := row.fault:
+            raise ItemError(fault, row.faulty_column)
+        column = "image"  # The image itself is not opened until it is stored.
+        if is_address(row.image):
+            check_address(row.image)
+        elif row.image:
+            source.files.find(row.image)
+    except DownloadError as error:
+        raise ItemError(str(error), column) from None
     except ItemError as error:
-        return ItemError(str(error), error.column or column)
-    item.parts = parts or None
-    return None
-
-
-def _image_fault(source: Source, item: Item) -> str:
-    """What can be told without opening the image."""
-    try:
-        if is_address(item.image):
-            check_address(item.image)
-        elif source.files:
-            source.files.find(item.image)
-        else:
-            return f"there is no file {item.image}: put the table and its images in one ZIP"
-    except (ImageError, DownloadError) as error:
-        return str(error)
-    return ""
+        error.column = error.column or column
+        raise
 
 
 def read_candidates(cell: str) -> tuple[str, ...]:
-    """Sorted, because tables often put the right one first."""
-    try:  # two that look the same would split the vote
+    """They are sorted, because tables often put the right one first."""
+    try:  # Two candidates that look the same would split the vote, so they count as one.
         names = {normalize("NFC", name): name for name in as_list(cell, "|")}.values()
     except ValueError as error:
         raise ItemError(f"its candidates are {error}") from None
     for name in names:
         if fold(name) == NO_ANSWER:
             raise ItemError(f"{NO_ANSWER} cannot be a candidate: players can always choose none")
-        if len(name) > MAX_LENGTH:
-            raise ItemError(f"a candidate is longer than {MAX_LENGTH} characters")
+        if len(name) > MAX_CANDIDATE_LENGTH:
+            raise ItemError(f"a candidate is longer than {MAX_CANDIDATE_LENGTH} characters")
         if "\0" in name or name != name.encode(errors="replace").decode():
             raise ItemError("a candidate is not valid text")
     if not names:

@@ -42,7 +42,7 @@ class UploadForm(forms.Form):
 
 
 class ChoicesForm(forms.Form):
-    """Has only the fields that mean something for this file."""
+    """The choices under a preview. It has only the fields that apply to the uploaded file."""
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
         report, layout = upload.report, Layout(**upload.report["layout"])
@@ -51,17 +51,16 @@ class ChoicesForm(forms.Form):
         super().__init__(data, initial=upload.choices | shown | {"labels": labels})
         self.upload = upload
         if layout.tables:
-            self.offer("table", "Table", [*_plain(layout.tables), (NO_TABLE, "None: files only")])
+            self.offer(
+                "table", "Table", [*_as_choices(layout.tables), (NO_TABLE, "None: files only")]
+            )
         if len(layout.sheets) > 1:
-            self.offer("sheet", "Sheet", _plain(layout.sheets))
+            self.offer("sheet", "Sheet", _as_choices(layout.sheets))
         for role in layout.roles:
             name = ROLE_NAMES.get(role, role.capitalize())
-            self.offer(role, f"{name} column", [("", "None"), *_plain(layout.columns)])
-        if (
-            report.get("encoding")
-            or "encoding" in report.get("error", "")
-            or self.initial.get("encoding")
-        ):
+            self.offer(role, f"{name} column", [("", "None"), *_as_choices(layout.columns)])
+        is_advised = "encoding" in report.get("advised_options", [])
+        if is_advised or report.get("encoding") or self.initial.get("encoding"):
             self.offer(
                 "encoding", "Encoding", ENCODINGS.items(), "Change it if accents look wrong."
             )
@@ -120,5 +119,5 @@ class ChoicesForm(forms.Form):
         return choices
 
 
-def _plain(names: list[str]) -> list[tuple[str, str]]:
+def _as_choices(names: list[str]) -> list[tuple[str, str]]:
     return [(name, name[:80]) for name in names]

@@ -7,29 +7,25 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import NamedTuple
 
-HEAD_LINES = 100  # where the header is looked for
+HEAD_LINES = 100  # The header is looked for in this many lines.
 MAX_BYTES = 1_000_000_000
 MAX_COLUMNS = 2000
 
 
-class TableError(ValueError):
-    """Says why none of a file can be used."""
-
-
 class Row(NamedTuple):
-    line: int  # where it starts in the file, from 1
-    cells: list[str]  # one for each column, unless there is a problem
+    line: int  # This is where it starts in the file, counted from 1.
+    cells: list[str]  # There is one for each column, unless the row has a problem.
     problem: str = ""
 
 
 @dataclass
 class Table:
-    columns: list[str]  # folded, and each one different
+    columns: list[str]  # The names are folded, and no two are the same.
     encoding: str
-    rows: Iterator[Row]  # read from the file as they are asked for
-    unit: str = "line"  # what `Row.line` counts
+    rows: Iterator[Row]  # They are read from the file as they are asked for.
+    unit: str = "line"  # This is what `Row.line` counts.
     sheet: str = ""
-    sheets: list[str] = field(default_factory=list)  # all that hold something
+    sheets: list[str] = field(default_factory=list)  # Empty sheets are left out.
 
 
 def as_text(value: object) -> str:
@@ -41,7 +37,7 @@ def as_text(value: object) -> str:
             return ""
         case bool():
             return "true" if value else "false"
-        case float() if value != value:  # how data frames write an empty cell
+        case float() if value != value:  # Data frames write NaN for an empty cell.
             return ""
         case float() if value.is_integer() and abs(value) < 2**53:
             return str(int(value))

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import charset_normalizer
 
-from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table, TableError
+from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table
+from games.tables.errors import Advice, TableError
 from games.tables.grids import grid_table, header_merit
 
 DELIMITERS = ",;\t|"
@@ -34,12 +35,12 @@ def read_delimited(path: Path, names: set[str], encoding: str) -> Table:
 
 
 def encoding_of(path: Path) -> str:
-    # The first that fits, not the "best": by looks alone, some UTF-8 passes for Windows-1252.
+    # The first encoding that fits wins, because the library's ranking can misjudge UTF-8.
     matches = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=inf)
     if not matches:
         raise TableError(
-            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. "
-            "Save it as CSV in UTF-8, or name its encoding with --encoding."
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.",
+            Advice("Save it as CSV in UTF-8, or name its encoding", ["encoding"]),
         )
     return min((match.encoding for match in matches), key=ENCODINGS.index)
 
@@ -52,15 +53,18 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
     except LookupError:
         raise TableError(f"There is no text encoding called {encoding!r}.") from None
     except UnicodeError as error:
-        raise TableError(f"{path.name} is not in the encoding {encoding}: {error}.") from None
+        raise TableError(
+            f"{path.name} is not in the encoding {encoding}: {error}.",
+            Advice("Name another", ["encoding"]),
+        ) from None
     except OSError as error:
-        raise TableError(f"Cannot read {path}: {error.strerror}.") from None
+        raise TableError(f"Cannot read {path.name}: {error.strerror}.") from None
 
 
 def _find_header(head: list[str], expected: set[str]) -> tuple[int, str]:
     def merit(candidate: tuple[int, str]) -> tuple[int, ...]:
         start, delimiter = candidate
-        if head[start:] and head[start].strip('"').lower().startswith("sep="):  # Excel's hint
+        if head[start:] and head[start].strip('"').lower().startswith("sep="):  # Excel adds this.
             return (-1,)
         cells = next(csv.reader(head[start:], delimiter=delimiter, skipinitialspace=True), [])
         return header_merit(cells, start, expected)
@@ -91,7 +95,7 @@ def _records(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]
             cells = [cell.strip() for cell in taken[0].split(delimiter)]
             if any(cell.count('"') % 2 for cell in cells):
                 yield Row(number, [], "a quote is not closed, or text follows its end")
-            else:  # written with no quoting at all, as in: "Hello" she said
+            else:  # The file has no quoting, and a cell is like: "Hello" she said.
                 yield Row(number, cells)
             number += 1
             again.extendleft(reversed(taken[1:]))

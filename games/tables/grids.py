@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from games.tables.cells import HEAD_LINES, MAX_COLUMNS, Row, Table, TableError
+from games.tables.cells import HEAD_LINES, MAX_COLUMNS, Row, Table
+from games.tables.errors import TableError
 from games.tables.names import fold
 
 
 def header_merit(cells: Iterable[str], start: int, expected: set[str]) -> tuple[int, ...]:
-    """Highest for the first row with the most expected names, or failing that several cells."""
+    """A sort key that puts the likeliest header highest: expected names, several cells, early."""
     names = {fold(cell) for cell in cells} - {""}
     return len(names & expected), min(len(names), 2), -start, len(names)
 
@@ -28,7 +29,7 @@ def grid_table(header: Row, records: Iterator[Row], expected: set[str], encoding
 
 
 def _columns(header: list[str], sample: list[Row], expected: set[str]) -> list[str]:
-    """A name for each cell of the header, or "" where the column is only a margin."""
+    """A name for each cell of the header, or "" for an empty column beside the table."""
     columns: list[str] = []
     last = max(index for index, cell in enumerate(header) if cell)
     if last >= MAX_COLUMNS:
@@ -54,7 +55,7 @@ def _rows(
         line, cells, problem = row
         if problem:
             yield row
-        elif not any(cells) or cells == header:  # files joined end to end repeat the header
+        elif not any(cells) or cells == header:  # Files that were joined repeat the header.
             continue
         elif len(cells) <= named[-1] or len(cells) not in widths | {named[-1] + 1}:
             yield Row(line, cells, f"the header has {len(header)} cells and this row {len(cells)}")

@@ -1,10 +1,11 @@
-"""One reader for every kind of table."""
+"""Opening a table in any format, which its suffix tells."""
 
 from collections.abc import Collection
 from pathlib import Path
 
-from games.tables.cells import MAX_BYTES, Table, TableError
+from games.tables.cells import MAX_BYTES, Table
 from games.tables.delimited import encoding_of, read_delimited
+from games.tables.errors import TableError
 from games.tables.names import fold
 from games.tables.records import read_json, read_parquet
 from games.tables.workbooks import read_workbook
@@ -13,7 +14,7 @@ __all__ = ["MAX_BYTES", "SUFFIXES", "Table", "TableError", "read_table"]
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 JSON = {".json", ".jsonl", ".ndjson"}
-SUFFIXES = {".csv", ".tsv", ".parquet", *WORKBOOKS, *JSON}  # those that surely mean a table
+SUFFIXES = {".csv", ".tsv", ".parquet", *WORKBOOKS, *JSON}  # These surely mean a table.
 OTHER_FORMATS = {".zip", ".gz", ".tar", ".7z", ".rar", ".pdf", ".docx", ".numbers", ".jpg", ".png"}
 
 
@@ -35,5 +36,5 @@ def read_table(
             return read_parquet(path)
         encoding = encoding or encoding_of(path)
     except OSError as error:
-        raise TableError(f"Cannot read {path}: {error.strerror or error}.") from None
+        raise TableError(f"Cannot read {path.name}: {error.strerror or error}.") from None
     return read_json(path, encoding) if suffix in JSON else read_delimited(path, names, encoding)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -10,14 +10,15 @@ from typing import Any
 
 import arro3.io
 
-from games.tables.cells import MAX_BYTES, MAX_COLUMNS, Row, Table, TableError, as_text
+from games.tables.cells import MAX_BYTES, MAX_COLUMNS, Row, Table, as_text
 from games.tables.delimited import text_lines
+from games.tables.errors import TableError
 from games.tables.names import fold
 
-MAX_JSON_BYTES = 200_000_000  # parsed whole, unlike JSON Lines
+MAX_JSON_BYTES = 200_000_000  # JSON is parsed whole, unlike JSON Lines.
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
-Records = Iterator[tuple[int, Any]]  # by number; an exception stands for one that is unreadable
+Records = Iterator[tuple[int, Any]]  # Each is numbered. An unreadable one is an exception.
 column_name = lru_cache(MAX_COLUMNS)(fold)
 
 
@@ -33,23 +34,23 @@ def read_json(path: Path, encoding: str) -> Table:
     if not head:
         raise TableError(f"{path.name} is empty.")
     if len(head) == 2 and isinstance(head[0], dict):
-        return _table(path, lines, encoding, "line")
+        return read_records(path.name, lines, encoding, "line")
     if path.stat().st_size > MAX_JSON_BYTES:
         raise TableError(f"{path.name} is larger than {MAX_JSON_BYTES:,} bytes. Use JSON Lines.")
     whole = _parse("".join(text_lines(path, encoding)))
     if isinstance(whole, Exception):
         if path.suffix.lower() != ".json":
-            return _table(path, lines, encoding, "line")
+            return read_records(path.name, lines, encoding, "line")
         raise TableError(f"{path.name} is not valid JSON: {whole}.")
     if isinstance(whole, dict):
         lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        if len(lists) == 1 and "id" not in map(fold, whole):  # such as {"tasks": [...]}
+        if len(lists) == 1 and "id" not in map(fold, whole):  # It is like {"tasks": [...]}.
             whole = lists[0]
         elif not all(isinstance(value, list | dict) for value in whole.values()):
             whole = [whole]
     if not isinstance(whole, list):
         raise TableError(f'{path.name} must hold one list of objects: [{{"id": 1, ...}}, ...].')
-    return _table(path, lambda: enumerate(whole, 1), encoding, "entry")
+    return read_records(path.name, lambda: enumerate(whole, 1), encoding)
 
 
 def _parse(text: str) -> Any:
@@ -59,16 +60,23 @@ def _parse(text: str) -> Any:
         return error
 
 
-def _table(path: Path, records: Callable[[], Records], encoding: str, unit: str) -> Table:
-    """Read twice, because the last record may bring a column of its own."""
+def read_records(
+    title: str,
+    records: Callable[[], Records],
+    encoding: str = "",
+    unit: str = "entry",
+    more_columns: Iterable[str] = (),
+) -> Table:
+    """The records are read twice, because the last one may bring a column of its own."""
     columns: dict[str, None] = {}
     for _, record in records():
         if isinstance(record, dict):
             columns.update((name, None) for name, _ in _flatten(record))
         if len(columns) > MAX_COLUMNS:
-            raise TableError(f"{path.name} has more than {MAX_COLUMNS:,} different keys.")
+            raise TableError(f"{title} has more than {MAX_COLUMNS:,} different keys.")
+    columns.update(dict.fromkeys(more_columns))
     if not columns:
-        raise TableError(f'{path.name} holds no JSON object, such as {{"id": 1, "text": "..."}}.')
+        raise TableError(f'{title} holds no JSON object, such as {{"id": 1, "text": "..."}}.')
     names = [name for name in columns if not NOT_TEXT.search(name)]
     return Table(names, encoding, (_row(n, record, names) for n, record in records()), unit)
 
@@ -118,4 +126,4 @@ def read_parquet(path: Path) -> Table:
 
     if next(records(), None) is None:
         raise TableError(f"{path.name} is empty.")
-    return _table(path, records, "", "row")
+    return read_records(path.name, records, unit="row")

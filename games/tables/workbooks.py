@@ -8,7 +8,8 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table, TableError, as_text
+from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table, as_text
+from games.tables.errors import TableError
 from games.tables.grids import grid_table, header_merit
 from games.tables.names import fold
 
@@ -30,7 +31,7 @@ def read_workbook(path: Path, expected: set[str], wanted: str) -> Table:
             ]
     except (TableError, FileNotFoundError, PermissionError):
         raise
-    except Exception as error:  # a damaged archive raises many kinds
+    except Exception as error:  # A damaged workbook raises many types of error.
         raise TableError(
             f"Cannot read {path.name} as a workbook: {error}. Save it again, with no password."
         ) from None

@@ -1,3 +1,5 @@
+"""Adding tasks to a game, and switching unplayed ones between control and open."""
+
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,7 +27,7 @@ class NewTask(NamedTuple):
 
 
 OWN_FIELDS = ["name", "text", "image", "data", "items", "candidates"]
-SHARED_FIELDS = [  # the same for all new tasks of a game that have the same truth
+SHARED_FIELDS = [  # These are the same for all new tasks of a game that have the same truth.
     field
     for field in Task._meta.fields
     if not field.primary_key and field.name not in ("seq", "revision", *OWN_FIELDS)
@@ -35,7 +37,7 @@ COLUMNS = ["seq", "revision", *OWN_FIELDS, *(field.column for field in SHARED_FI
 
 @contextmanager
 def living_game(game_id: int) -> Iterator[Game]:
-    """`locked_game`, unless it is being deleted: that job could miss what is added now."""
+    """Lock the game, or raise if it is being deleted, since that job could miss new rows."""
     with locked_game(game_id) as game:
         if game.deleted:
             raise Game.DoesNotExist(f"Game {game_id} is deleted.")
@@ -56,7 +58,7 @@ def insert_tasks(game: Game, tasks: Sequence[NewTask]) -> set[str]:
 
     Tasks enter play in the order given, so shuffle the whole source before cutting it into batches.
     """
-    # Ready before the lock is taken. Models and bulk_create would take several times as long.
+    # The rows are built before the lock is taken, and without models, which are far slower.
     shared = {truth: _shared_values(game, truth) for truth in {task.truth for task in tasks}}
     rows = {t.name: (*_own_values(t), *shared[t.truth]) for t in tasks}
     with living_game(game.pk) as game:
@@ -86,7 +88,7 @@ def _list_files(game: Game, tasks: Sequence[NewTask]) -> None:
 
 
 def stored_names(game: Game, names: Iterable[str]) -> set[str]:
-    """Those that the game has."""
+    """Which of these names the game's tasks have."""
     return {name for some in batches(names) for (name,) in _names_among(game.pk, some)}
 
 
@@ -112,7 +114,7 @@ def is_played(game: Game) -> bool:
 
 
 def recastable(game: Game) -> QuerySet[Task]:
-    """Tasks that are in no round and no decision: the record holds whatever their role is.
+    """Tasks that can switch between control and open, since no round or decision has them.
 
     A lesson stays a control, since players are shown its label.
     """
@@ -128,7 +130,7 @@ def recast_tasks(game: Game, truths: Mapping[str, str]) -> int:
         for task in tasks:
             task.truth, task.revision = truths[task.name], revision
             task.state = TaskState.imported(task.truth)
-            if played:  # players' cursors may have passed its old place in the new pool
+            if played:  # In its new pool, players' cursors may have passed its old number.
                 task.seq = game.last_seq = game.last_seq + 1
         update_rows(
             Task, ["truth", "seq", "revision", *STATE_FIELDS], ((task.pk, task) for task in tasks)

@@ -7,5 +7,5 @@ class TasksConfig(AppConfig):
     name = "games.tasks"
 
     def ready(self) -> None:
-        for module in ("recordings", "places"):  # each registers its kinds of item
+        for module in ("recordings", "places"):  # Each registers its kinds of item.
             import_module(f"{self.name}.{module}")

@@ -3,25 +3,19 @@
 import secrets
 import warnings
 from contextlib import suppress
-from importlib import import_module
 from io import BytesIO
-from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.crypto import salted_hmac
-from django.utils.functional import SimpleLazyObject
 from PIL import Image, ImageCms, ImageOps, ImageStat, UnidentifiedImageError
 
 from games.tasks.items import ItemError
 
-# Only deep greys need it, and every command would wait for it.
-np: Any = SimpleLazyObject(lambda: import_module("numpy"))
-
 MAX_SIDE = 1600
 MAX_PIXELS = 120_000_000
 MAX_BYTES = 250_000_000
-# Not all that Pillow reads: some formats start other programs.
+# Pillow reads more formats, but for some it starts other programs.
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "JPEG2000", "PPM")
 
 # Pillow warns of odd tags, which are dropped here, and of sizes, which are checked here.
@@ -55,13 +49,13 @@ def is_stored_as(name: str, source: bytes) -> bool:
 
 
 def _name(salt: str, source: bytes) -> str:
-    """Half random and half a signature, by which a later import knows the file undecoded."""
+    """A name that is half random and half a signature, so that a later import can recognise it."""
     signature = salted_hmac(f"image {salt}", source, algorithm="sha256").hexdigest()
     return f"{salt[:2]}/{salt}{signature[:16]}.jpg"
 
 
 def encode_image(source: Image.Image | bytes) -> bytes:
-    """One format and one mode for all, so that neither tells a control from an open task."""
+    """Every picture gets one format and mode, so that neither tells a control from an open task."""
     try:
         image = _decode(source) if isinstance(source, bytes) else source
         image = _to_srgb(_to_eight_bits(ImageOps.exif_transpose(image)))
@@ -71,7 +65,7 @@ def encode_image(source: Image.Image | bytes) -> bytes:
         raise ImageError(f"not an image in a known format ({', '.join(FORMATS)})") from None
     except Image.DecompressionBombError:
         raise ImageError(f"the image has more than {MAX_PIXELS:,} pixels") from None
-    except Exception as error:  # Pillow's decoders raise many kinds
+    except Exception as error:  # Pillow's decoders raise many types of error.
         raise ImageError(f"the image is damaged: {error}") from error
     image.info.clear()
     output = BytesIO()
@@ -91,9 +85,12 @@ def _decode(source: bytes) -> Image.Image:
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Scale deep greys, which Pillow's own conversion would clip to white."""
+    """Scale greys of more than 8 bits, which Pillow's own conversion would clip to white."""
     if not image.mode.startswith(("I", "F")):
         return image
+    # This is imported here because loading it would slow the start of every command.
+    import numpy as np  # noqa: PLC0415
+
     values = np.array(image, dtype=np.float32)
     finite = np.isfinite(values)
     values[~finite] = values[finite].min() if finite.any() else 0
@@ -114,7 +111,7 @@ def _to_srgb(image: Image.Image) -> Image.Image:
     if image.mode == "RGBA":
         image = _flatten(image)
     if profile:
-        with suppress(ImageCms.PyCMSError):  # browsers ignore a broken profile too
+        with suppress(ImageCms.PyCMSError):  # Browsers ignore a broken profile too.
             srgb = ImageCms.createProfile("sRGB")
             image = (
                 ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode="RGB") or image
@@ -123,7 +120,7 @@ def _to_srgb(image: Image.Image) -> Image.Image:
 
 
 def _flatten(image: Image.Image) -> Image.Image:
-    """On white, or on dark grey if the drawing is so light that white would hide it."""
+    """Put a transparent picture on white, or on dark grey if white would hide it."""
     alpha = image.getchannel("A")
     light = alpha.getbbox() and ImageStat.Stat(image.convert("L"), alpha).mean[0] > 215
     backdrop = Image.new("RGB", image.size, "#333" if light else "white")

@@ -24,44 +24,45 @@ from games.files.downloads import is_address
 
 
 class ItemError(ValueError):
-    """Says why a row cannot be used, and which column is at fault if that is known."""
+    """Says why a row cannot be used, and which column or file is at fault if that is known."""
 
-    def __init__(self, cause: str, column: str = "") -> None:
-        super().__init__(cause)
-        self.column = column
+    def __init__(self, cause: str, column: str = "", file: str = "") -> None:
+        super().__init__(f"{file} {cause}" if file else cause)
+        self.cause, self.column = cause, column
 
 
 class Files(Protocol):
-    """Those beside the table, or in its ZIP."""
+    """The files beside the table, or in its ZIP."""
 
     def open(self, name: str) -> AbstractContextManager[IO[bytes]]: ...
 
 
 class ItemKind(ABC):
-    name: ClassVar[str]  # its key in Task.items
-    columns: ClassVar[tuple[str, ...]]  # in lower case
+    name: ClassVar[str]  # This is its key in Task.items.
+    columns: ClassVar[tuple[str, ...]]  # These must be in lower case.
     template: ClassVar[str]
-    usual_names: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # by column, for a preview to propose
-    note: ClassVar[str] = ""  # told to whoever imports it
-    has_file: ClassVar[bool] = False  # its first column names one, which can serve as the id
-    suffixes: ClassVar[tuple[str, ...]] = ()  # of its files, in a folder that has no table
+    # Other names that each column may have in an upload, whose preview then proposes it.
+    usual_names: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    note: ClassVar[str] = ""  # This is shown to whoever imports such items.
+    has_file: ClassVar[bool] = False  # Whether its first column is a file's path.
+    suffixes: ClassVar[tuple[str, ...]] = ()  # These pick its files in a folder with no table.
 
     @abstractmethod
     def read(self, cells: Mapping[str, str], files: Files) -> Any:
         """The JSON value of a row that fills any of the columns. Raises ItemError."""
 
     def describe(self, value: Any) -> str:
-        """What `read` gave, for an import's preview."""
+        """How an import's preview shows a value that `read` returned."""
         return str(value)
 
     def public(self, stored: Any) -> Any:
-        """What the API tells players, in place of the template. Nothing, unless a kind says."""
+        """What the API gives players in place of the template. By default it gives nothing."""
         return None
 
-    # Only a kind with files needs the rest.
+    # Only a kind with files needs the methods below.
 
     def store(self, value: Any, files: Files) -> Any:
-        """What the task keeps, from what `read` gave. Not called in a dry run."""
+        """Store the files of a value that `read` returned, and return what the task keeps."""
         return value
 
     def restore(self, stored: Any, value: Any, files: Files) -> None:
@@ -73,7 +74,7 @@ class ItemKind(ABC):
         return bool(stored == value)
 
     def stored_files(self, stored: Any) -> list[str]:
-        """Names in the default storage, to be deleted with the game."""
+        """The names of its files in the default storage, which are deleted with the game."""
         return []
 
 

@@ -21,7 +21,7 @@ class Task(models.Model):
     game = models.ForeignKey(Game, models.CASCADE, related_name="tasks", db_index=False)
     name = models.CharField("imported id", max_length=500)
     text = models.TextField(blank=True)
-    image = models.FileField(blank=True, max_length=2000)  # a stored file's name, or an address
+    image = models.FileField(blank=True, max_length=2000)  # It may also be an address.
     items = models.JSONField(default=dict, blank=True, help_text="By kind, those of other kinds.")
     candidates = models.JSONField(default=list, blank=True)
     data = models.JSONField("imported columns", default=dict, blank=True)
@@ -36,11 +36,11 @@ class Task(models.Model):
     )
     explanation = models.TextField(blank=True, help_text="Tells players why it has its label.")
 
-    # Dealing's: the task's place in its pool, and how many open rounds hold it as an open task.
+    # Dealing uses these: the task's number in its pool, and how many open rounds are asking it.
     seq = models.BigIntegerField()
     out = models.IntegerField(default=0)
 
-    # Aggregation's: a TaskState.
+    # Aggregation writes these, which are the fields of a TaskState.
     status = models.CharField(
         max_length=10, choices={s.value: s.value for s in Status}, default=Status.OPEN.value
     )
@@ -102,7 +102,7 @@ class TaskFile(models.Model):
 
 
 class LinkingGame(models.Model):
-    """A game with images that stay on other sites, so that its pages must be let to load them."""
+    """A game with images that stay on other sites, which its pages must be allowed to load."""
 
     game = models.OneToOneField(Game, models.CASCADE, primary_key=True, related_name="+")
 
@@ -133,7 +133,7 @@ class Upload(models.Model):
 
     @property
     def folder(self) -> str:
-        """In the private storage: the file holds the answers to controls."""
+        """A folder in the private storage, because the file holds the answers to controls."""
         return f"uploads/{self.token.hex}"
 
     @property

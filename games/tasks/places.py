@@ -56,4 +56,4 @@ def _degrees(column: str, cell: str) -> float:
         raise ItemError(
             f"its {column}, {cell[:40]!r}, is not in decimal degrees, such as 45.46", column
         )
-    return round(float(number), 6)  # more digits could tell one source from another
+    return round(float(number), 6)  # More digits could tell controls from open tasks.

@@ -5,22 +5,16 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.utils.functional import SimpleLazyObject
 
 from games.files.downloads import is_address
 from games.tasks.items import Files, ItemError, ItemKind, register
 
-# FFmpeg is large, and only an import of recordings needs it.
-remuxing: Any = SimpleLazyObject(lambda: import_module("games.tasks.remuxing"))
-
-CONTENT_TYPES = {  # the system's own list differs from one machine to the next
+CONTENT_TYPES = {  # The system's own list differs from one machine to the next.
     "mp3": "audio/mpeg",
     "m4a": "audio/mp4",
     "wav": "audio/wav",
@@ -35,10 +29,13 @@ class Recording(ItemKind):
     has_file = True
 
     def read(self, cells: Mapping[str, str], files: Files) -> dict[str, str]:
+        # This is imported here because loading FFmpeg would slow the start of every command.
+        from games.tasks.remuxing import check  # noqa: PLC0415
+
         if is_address(path := cells[self.name]):
             raise ItemError(f"its {self.name} is an address: put the file beside the table")
         with _unpacked(path, files) as source:
-            suffix, digest = remuxing.check(source, self.name)
+            suffix, digest = check(source, self.name)
         return {"path": path, "suffix": suffix, "digest": digest}
 
     def describe(self, value: dict[str, str]) -> str:
@@ -51,8 +48,10 @@ class Recording(ItemKind):
         self._save(stored, value, files)
 
     def _save(self, name: str, value: dict[str, str], files: Files) -> str:
+        from games.tasks.remuxing import remux  # noqa: PLC0415 (It loads FFmpeg, as above.)
+
         with _unpacked(value["path"], files) as source:
-            remuxing.remux(source, self.name, copy := source.with_name(f"copy.{value['suffix']}"))
+            remux(source, self.name, copy := source.with_name(f"copy.{value['suffix']}"))
             try:
                 with copy.open("rb") as file:
                     return default_storage.save(name, File(file))
@@ -71,14 +70,14 @@ class Recording(ItemKind):
 
 
 def _name(salt: str, value: dict[str, str]) -> str:
-    """Half random and half a digest, by which a later import knows the recording."""
+    """A name that is half random and half a digest, so that a later import can recognise it."""
     digest = hashlib.sha256(f"{salt}{value['digest']}".encode()).hexdigest()
     return f"{salt[:2]}/{salt}{digest[:16]}.{value['suffix']}"
 
 
 @contextmanager
 def _unpacked(path: str, files: Files) -> Iterator[Path]:
-    """FFmpeg seeks, which is slow within a ZIP."""
+    """A temporary copy of the file, because FFmpeg seeks, which is slow within a ZIP."""
     with TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
         with source.open("wb") as copy, files.open(path) as file:
@@ -86,7 +85,7 @@ def _unpacked(path: str, files: Files) -> Iterator[Path]:
         try:
             yield source
         except ItemError as error:
-            raise ItemError(f"{path} {error}") from None
+            raise ItemError(error.cause, file=path) from None
 
 
 @register

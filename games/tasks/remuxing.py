@@ -12,10 +12,10 @@ from av.stream import Disposition
 
 from games.tasks.items import ItemError
 
-# Not all that FFmpeg reads: a playlist would open other files and addresses.
+# FFmpeg reads more formats, but a playlist would make it open other files and addresses.
 CONTAINERS = "mov,matroska,mp3,aac,wav,ogg,flac"
 PCM = ("pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le")
-CODECS = {  # that browsers play, by the suffix of the first container that takes them
+CODECS = {  # Browsers play these. A copy gets the first suffix that takes all of its codecs.
     "audio": {
         "mp3": {"mp3"},
         "m4a": {"aac"},
@@ -35,7 +35,7 @@ ADVICE = {"audio": "MP3, AAC, FLAC or Opus", "video": "MP4 with H.264 and AAC"}
 
 
 def check(path: Path, medium: str) -> tuple[str, str]:
-    """Read it all, and return the suffix of its copy and a digest that ignores its tags."""
+    """Read the whole file, and return the suffix of its copy and a digest that ignores its tags."""
     with _opened(path) as source:
         streams = _streams(source, medium)
         suffix = _suffix(streams, medium)
@@ -59,7 +59,7 @@ def check(path: Path, medium: str) -> tuple[str, str]:
 
 def remux(path: Path, medium: str, target: Path) -> None:
     options = {"fflags": "+bitexact"}
-    if target.suffix in (".mp4", ".m4a"):  # the index first, so that play can start early
+    if target.suffix in (".mp4", ".m4a"):  # With the index first, playback can start early.
         options["movflags"] = "+faststart"
     with _opened(path) as source, av.open(str(target), "w", container_options=options) as copy:
         streams = _streams(source, medium)
@@ -77,7 +77,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         with av.open(str(path), container_options=options, **TAG_OPTIONS) as source:
             yield source
     except av.FFmpegError as error:
-        if isinstance(error, OSError):  # a full disk is not this file's fault
+        if isinstance(error, OSError):  # A full disk is not this file's fault.
             raise
         known = "MP4, MOV, WebM, MKV, MP3, M4A, AAC, WAV, Ogg or FLAC"
         raise ItemError(f"is damaged, or is not {known}") from None
@@ -89,7 +89,7 @@ def _streams(source: InputContainer, medium: str) -> list[Any]:
     sounds = source.streams.audio[:1]
     if not (films if medium == "video" else sounds):
         raise ItemError(f"has no {medium} track")
-    return [*films[: medium == "video"], *sounds]
+    return [films[0], *sounds] if medium == "video" else list(sounds)
 
 
 def _suffix(streams: list[Any], medium: str) -> str:

@@ -16,7 +16,7 @@ from games.tasks.models import Task, TaskFile
 from games.tasks.places import without_hidden_place
 
 VISIBLE = Game.objects.exclude(state=Game.State.DRAFT)
-SHOWN_FIELDS = ["text", "image", "items", "data", "candidates", "status"]  # All that this reads.
+SHOWN_FIELDS = ["text", "image", "items", "data", "candidates", "status"]  # Pages need no others.
 
 
 def shown_task(game: Game, task: Task) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def lessons(game: Game, *kinds: str) -> QuerySet[Task]:
 
 
 def item_of(shown: dict[str, Any]) -> dict[str, Any]:
-    """It gets what a page gets, and never the task."""
+    """A task as the API gives it to players, made from what `shown_task` returned."""
     parts = zip(shown["kinds"], shown["parts"], strict=True)
     return {
         "text": shown["text"],

@@ -5,10 +5,11 @@ from zipfile import ZipFile, ZipInfo
 import pytest
 from PIL import Image
 
-from games.imports import containers as files
+from games.imports import file_access as files
 from games.imports import tables as source_tables
-from games.imports.reading import read_source
-from games.imports.sources import Options, SourceError
+from games.imports.formats import read_source
+from games.imports.sources import Options
+from games.tables.errors import SourceError
 
 Image.new("RGB", (8, 8)).save(picture := BytesIO(), "PNG")
 PNG = picture.getvalue()
@@ -28,7 +29,7 @@ def zipped(tmp_path):
 
 
 def truths(source):
-    return {item.name: item.truth for item in source.items}
+    return {row.name: row.truth for row in source.rows}
 
 
 def test_a_zipped_folder_reads_like_the_folder(zipped):
@@ -37,7 +38,7 @@ def test_a_zipped_folder_reads_like_the_folder(zipped):
     )
     assert truths(source) == {"cat/1.png": "cat", "é.png": ""}
     assert not source.problems
-    assert source.read_image(source.items[0]) == PNG
+    assert source.read_image(source.rows[0]) == PNG
 
 
 def test_a_top_folder_that_is_a_label_stays(zipped):
@@ -66,7 +67,7 @@ def test_a_table_names_the_images(zipped):
     assert truths(source) == {"1.PNG": "cat", "b\\2.png": ""}
     for problem, cause in zip(source.problems, ["could be", "outside", "no usable"], strict=True):
         assert cause in problem.cause
-    assert len(read_source(path, options=Options(table="none")).items) == 3
+    assert len(read_source(path, options=Options(table="none")).rows) == 3
 
 
 def test_of_several_tables_one_must_be_chosen(zipped):
@@ -95,3 +96,22 @@ def test_a_zip_cut_short_is_refused(zipped):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(SourceError, match="cut short"):
         read_source(path)
+
+
+def test_entries_are_counted_whatever_number_the_zip_claims(zipped, monkeypatch):
+    monkeypatch.setattr(files, "MAX_ENTRIES", 2)
+    path = zipped("1.png", "2.png", "3.png")
+    content = path.read_bytes()
+    path.write_bytes(content[:-14] + b"\1\0\1\0" + content[-10:])
+    monkeypatch.setattr(ZipInfo, "__init__", lambda *args: pytest.fail("An entry was parsed."))
+    with pytest.raises(SourceError, match=r"a\.zip has more than 2 files"):
+        read_source(path)
+
+
+def test_advice_is_worded_for_the_command_or_the_page_and_the_files_own_words_stay(zipped):
+    with pytest.raises(SourceError) as raised:
+        read_source(zipped(**{"d/list": "text,paid with --cash\na,b"}))
+    start = "list.csv has no column 'id'. Columns found: text, paid with --cash. Choose one"
+    ignore = "To ignore the table, choose none"
+    assert str(raised.value) == f"{start} with --id-column. {ignore} with --table."
+    assert raised.value.on_page == f"{start} below. {ignore} below."

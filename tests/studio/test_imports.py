@@ -25,8 +25,8 @@ def game(db):
     return game
 
 
-def send(client, game, content=PETS):
-    file = SimpleUploadedFile("pets.csv", content.encode())
+def send(client, game, content=PETS, encoding="utf-8"):
+    file = SimpleUploadedFile("pets.csv", content.encode(encoding))
     address = client.post(reverse("admin:game_imports", args=[game.pk]), {"file": file}).url
     assert "<progress" in client.get(address).text
     run_jobs()
@@ -69,6 +69,12 @@ def test_the_designer_maps_columns_and_sees_a_change_before_it_is_imported(admin
     assert not game.tasks.exists()
     press(admin_client, address, "import")
     assert game.tasks.get().text == "bye"
+
+
+def test_an_encoding_is_offered_when_the_text_cannot_be_decoded(admin_client, game):
+    address = send(admin_client, game, "id,text\n1,\u0403\u040c\u0452 да\n", "cp1251")
+    assert "name its encoding below" in admin_client.get(address).text
+    assert "да" in press(admin_client, address, "preview", encoding="cp1251")
 
 
 def test_an_uploaded_table_reaches_no_file_of_the_server(admin_client, game):

@@ -164,7 +164,7 @@ def test_an_upload_takes_recordings(tmp_path):
 def test_a_game_deleted_during_its_import_leaves_no_file_and_no_failed_job(
     tmp_path, settings, monkeypatch, batch, gone
 ):
-    game, prepare, calls = start_upload(tmp_path).game, importing.prepare_items, []
+    game, prepare, calls = start_upload(tmp_path).game, importing.prepare_rows, []
 
     def prepare_then_delete(*arguments):
         calls.append(prepare(*arguments))
@@ -175,7 +175,7 @@ def test_a_game_deleted_during_its_import_leaves_no_file_and_no_failed_job(
         return calls[-1]
 
     monkeypatch.setattr(importing, "IMAGE_BATCH", 2)
-    monkeypatch.setattr(importing, "prepare_items", prepare_then_delete)
+    monkeypatch.setattr(importing, "prepare_rows", prepare_then_delete)
     run_jobs(), run_jobs()
     assert not Game.objects.exists()
     assert not Job.objects.exclude(error="").exists()

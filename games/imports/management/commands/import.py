@@ -19,13 +19,15 @@ from games.catalog.commands import DatabaseCommand
 from games.catalog.models import Game
 from games.design.changes import check_settings, obstacles, open_game
 from games.design.settings_file import PRESETS, Settings, in_sentences, read_settings
-from games.imports.planning import Plan, Progress, labels_of, plan_import
-from games.imports.reading import read_source
-from games.imports.sources import Options, Source, SourceError, roles
+from games.imports.formats import read_source
+from games.imports.known_answers import labels_of
+from games.imports.planning import Plan, plan_import
+from games.imports.sources import Options, Progress, Source, roles
 from games.imports.storing import Result, run_import, settings_of
 from games.inference.questions import QUESTIONS
+from games.tables.errors import SourceError
 
-# Control characters, text direction overrides, and the undecodable bytes of a file name.
+# These are control characters, text direction overrides, and a file name's undecodable bytes.
 UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 ALL_CONTROLS = (
     "Every task is a control, so players have nothing to solve. Run this again with --controls N "
@@ -40,8 +42,10 @@ class Command(DatabaseCommand):
         add = parser.add_argument
         add("slug", help="the game, which is made if it is new")
         add("source", type=Path, help="CSV, TSV, XLSX, JSON, JSONL, Parquet, folder or ZIP")
-        add("--labels", default="", metavar="a,b,c", help="default: the known answers")
-        add("--controls", type=int, metavar="N", help="keep N controls a label; open the rest")
+        add("--labels", default="", metavar="a,b,c", help="the labels; default: the known answers")
+        add(
+            "--controls", type=int, metavar="N", help="keep N controls per label, and open the rest"
+        )
         add("--open", action="store_true", help="open the game to players afterwards")
         add("--dry-run", action="store_true", help="check everything and store nothing")
         add("--name", help="the game's name")
@@ -53,9 +57,9 @@ class Command(DatabaseCommand):
             action=BooleanOptionalAction,
             help="whether players see a place beside another item; in a new game they do not",
         )
-        add("--preset", metavar="NAME_OR_FILE", help=f"TOML, or one of {', '.join(PRESETS)}")
-        add("--encoding", help="of a table that is not in UTF-8, UTF-16 or Windows-1252")
-        add("--sheet", default="", help="of a workbook; default: the first with the columns")
+        add("--preset", metavar="NAME_OR_FILE", help=f"a TOML file, or one of {', '.join(PRESETS)}")
+        add("--encoding", help="the encoding of a table not in UTF-8, UTF-16 or Windows-1252")
+        add("--sheet", default="", help="a workbook's sheet; default: the first with the columns")
         add("--table", default="", help="which table in a ZIP to use, or 'none'")
         add("--link", action="store_true", help="link to image addresses; do not download them")
         for role in roles():
@@ -64,23 +68,23 @@ class Command(DatabaseCommand):
     def handle(self, slug: str, source: Path, dry_run: bool, **options: Any) -> None:
         if (options["controls"] or 0) < 0:
             raise CommandError("--controls must be 0 or more.")
-        game = find_game(slug)
+        name = re.sub("[-_]", " ", slug).strip().capitalize() or slug
+        game = Game.objects.filter(slug=printable(slug)).first() or Game(slug=slug, name=name)
         before = settings_of(game)
         settings = apply_options(game, options)
+        changed = [key for key, value in settings_of(game).items() if value != before[key]]
         labels = split_list(options["labels"]) or settings.labels
         chosen = {role: options[f"{role}_column".replace("-", "_")] for role in roles()}
         columns = {role: name for role, name in chosen.items() if name is not None}
+        given = {key: options[key] for key in ("encoding", "sheet", "table", "link")}
+        how = Options(columns, **given, needs_candidates=game.kind.per_task)
         try:
             with self.progress() as progress:
-                how = Options(
-                    columns, *(options[k] for k in ("encoding", "sheet", "table", "link"))
-                )
-                how.per_task = game.kind.per_task
                 read = read_source(Path(source), [*labels_of(game), *labels], how)
                 if options["show"]:
                     check_shown(game, read)
                 plan = plan_import(game, read, labels, options["controls"], progress)
-                plan.changed = [k for k, value in settings_of(game).items() if value != before[k]]
+                plan.changed_settings = changed
                 result = run_import(plan, dry_run, progress)
         except SourceError as error:
             raise CommandError(printable(str(error))) from None
@@ -97,7 +101,7 @@ class Command(DatabaseCommand):
             cause = "could be imported" if read.problems else "to import: it has no row or image"
             raise CommandError(printable(f"Nothing in {source} {cause}."))
         if not (dry_run or options["labels"]):
-            settings.save_labels(plan.game)  # their descriptions and order
+            settings.save_labels(plan.game)  # This stores their descriptions and order.
         for line in summary(plan, result, dry_run):
             self.stdout.write(printable(line))
         if not dry_run:
@@ -145,14 +149,8 @@ def split_list(text: str) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def find_game(slug: str) -> Game:
-    return Game.objects.filter(slug=printable(slug)).first() or Game(
-        slug=slug, name=re.sub("[-_]", " ", slug).strip().capitalize() or slug
-    )
-
-
 def apply_options(game: Game, options: dict[str, Any]) -> Settings:
-    """Set the game as the options want it, checked but not saved. They override a settings file."""
+    """Apply the preset to the game, and then the options. The game is checked but not saved."""
     given = {"name": options["name"], "question": options["question"], "kind_name": options["kind"]}
     values = {name: value for name, value in given.items() if value}
     if options["show"] is not None:
@@ -210,7 +208,7 @@ def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
         yield "The game has no labels: run this again with --labels a,b,c."
     if source.link:
         yield "Players can see a linked image's address: it must not give a label away."
-    yield from source.notes
+    yield from map(str, source.notes)
 
 
 def printable(text: str) -> str:

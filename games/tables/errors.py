@@ -1,0 +1,32 @@
+"""Notes and errors about a file that is being read, with advice that suits a command or a page."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Advice(NamedTuple):
+    action: str  # This is a sentence without its end, such as "Choose one".
+    options: Sequence[str]  # The command's options that do it, without their dashes.
+
+
+class Note:
+    def __init__(self, text: str, *advice: Advice) -> None:
+        self.text, self.advice = text, advice
+
+    def __str__(self) -> str:
+        """As a command says it: "Choose one with --table."."""
+        advice = (f"{action} with --{' or --'.join(options)}." for action, options in self.advice)
+        return " ".join([self.text, *advice])
+
+    @property
+    def on_page(self) -> str:
+        """As the import page says it, which has a field for each option."""
+        return " ".join([self.text, *(f"{action} below." for action, _ in self.advice)])
+
+
+class SourceError(Note, ValueError):
+    """Says why nothing in a file or a folder can be used."""
+
+
+class TableError(SourceError):
+    pass
