@@ -22,8 +22,7 @@ from games.datasets.models import Publication
 from games.design.settings_file import dump_settings
 from games.files.downloads import is_address
 from games.inference.state import Status
-from games.tables.columns import Spool
-from games.tables.writing import WRITERS, Cell, Table
+from games.tables.writing import WRITERS, Cell, Spool, Table
 from games.tasks.items import ITEM_KINDS
 
 CHUNK = 1 << 20

@@ -13,8 +13,7 @@ from games.catalog.models import Game
 from games.datasets.labels import Tick, decided_by, task_rows, unwatched
 from games.inference.questions.base import Question
 from games.inference.state import NONE, Status
-from games.tables.json_formats import write_list
-from games.tables.writing import Cell, Table
+from games.tables.writing import Cell, Table, write_list
 from games.tasks.models import Task
 
 COLUMNS = {

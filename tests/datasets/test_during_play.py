@@ -37,7 +37,7 @@ def elsewhere(work):
 def small_pages(monkeypatch):
     def use(rows):
         monkeypatch.setattr("games.datasets.labels.PAGE", rows)
-        monkeypatch.setattr("games.tables.columns.BATCH", rows)
+        monkeypatch.setattr("games.tables.writing.BATCH", rows)
         monkeypatch.setattr("games.datasets.answers.ROUNDS_A_PAGE", max(1, rows // 10))
 
     return use

@@ -77,7 +77,7 @@ def test_json_lines_and_parquet_keep_every_value(tmp_path_factory, rows):
     header, path = ['100% "é"', "b", "c", "d", "e"], tmp_path_factory.mktemp("out") / "file"
     table = Table(header, rows, list(CELLS))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("games.tables.columns.BATCH", 3)
+        patch.setattr("games.tables.writing.BATCH", 3)
         assert write_table(table, path, "jsonl") == len(rows)
         lines = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
         assert write_table(table, path, "parquet") == len(rows)
