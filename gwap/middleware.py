@@ -1,14 +1,20 @@
-"""Serving static files, and giving views the same line ends from every source."""
+"""Static files, line ends, and the reply for a game whose rule or kind is not installed."""
 
+import logging
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.text import normalize_newlines
 from whitenoise.middleware import WhiteNoiseMiddleware
 
+from games.catalog.models import NotInstalled
 from games.tasks.middleware import View
+from gwap.replies import refusal
+
+logger = logging.getLogger(__name__)
 
 
 class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
@@ -34,3 +40,13 @@ class LineEndsMiddleware(MiddlewareMixin):
             for name, values in request.POST.lists():
                 posted.setlist(name, [normalize_newlines(value) for value in values])
             request.POST = posted  # type: ignore[assignment]
+
+
+class NotInstalledMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        if not isinstance(error, NotInstalled):
+            return None
+        logger.error("%s", error)
+        if request.path.startswith(("/admin/", "/api/")):
+            return refusal(request.path, 503, str(error))
+        return render(request, "500.html", status=503)

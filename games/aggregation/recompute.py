@@ -71,10 +71,13 @@ def recompute(game_id: int) -> bool:
         rebuild.catch_up(now.rounds_closed)
         plan = steps(now)
 
+    # A setting of the question can change which answers are right while every label stays.
+    marks_may_differ = any(each.affects_scoring for each in now.kind.settings().values())
     resume = 0.0
     for step in plan:
         found = [d for d in rebuild.differences(step) if d.model is not Crowd]
-        if not found and step != Ids():
+        to_mark = step.tasks & rebuild.tasks.keys() if marks_may_differ else set()
+        if not found and not to_mark and step != Ids():
             continue
         if not connection.in_atomic_block:
             time.sleep(max(0, resume - time.monotonic()))
@@ -88,7 +91,8 @@ def recompute(game_id: int) -> bool:
             afresh: dict[type[Model], set[int]] = {Task: late.tasks, Round: late.rounds}
             afresh[Participant] = {pk for _, pk in moved}
             found = [d for d in found if d.pk not in afresh[d.model]]
-            store(game, [*found, *rebuild.differences(late)])
+            solutions = {pk: solution(rebuild.tasks[pk]) for pk in to_mark}
+            store(game, [*found, *rebuild.differences(late)], solutions)
         # SQLite keeps no queue: a writer sleeps for up to half as long as it has waited.
         resume = time.monotonic() + min(LONGEST_SLEEP, (time.monotonic() - started) / 2)
     return True
@@ -108,8 +112,10 @@ def steps(game: Game) -> list[Ids]:
     ]
 
 
-def store(game: Game, differences: list[Difference]) -> None:
-    """Call under the game's lock."""
+def store(
+    game: Game, differences: list[Difference], also_mark: dict[int, str] | None = None
+) -> None:
+    """Call under the game's lock. `also_mark` has the solutions of more tasks to mark cards by."""
 
     def of(model: type[Model]) -> list[Difference]:
         return [difference for difference in differences if difference.model is model]
@@ -139,7 +145,7 @@ def store(game: Game, differences: list[Difference]) -> None:
     if joining and not any(d.rebuilt.pool == OPEN_POOL for d in tasks):
         controls_requeued.send(Game, game=game, old_last_seq=game.last_seq - len(joining))
 
-    solutions = {
+    solutions = (also_mark or {}) | {
         d.pk: solution(d.rebuilt) for d in tasks if solution(d.stored) != solution(d.rebuilt)
     }
     round_ids = [d.pk for d in rounds if d.stored.counts != d.rebuilt.counts]

@@ -13,18 +13,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.api.endpoints import PageQuery, StaffEndpoint, Strict, page, page_of, valid
-from games.catalog.models import MAX_LABELS, Game, Membership, locked_game
+from games.catalog.models import MAX_LABELS, Game, Membership, locked_game, setting_field
 from games.catalog.roles import Ability, games_for
 from games.design.settings_file import (
-    FIELDS,
     KEYS,
     PRESETS,
     Settings,
     by_key,
+    fields_by_key,
     load_settings,
     read_toml,
     settings_from,
 )
+from games.inference.settings import SETTINGS
 from games.reports.jobs import latest_report
 
 COUNTS = ["tasks_total", "tasks_open", "tasks_solved", "rounds_closed"]
@@ -49,8 +50,23 @@ class GameSettings(Strict, serializers.ModelSerializer):
 
     class Meta:
         model = Game
-        fields = ["state", *FIELDS, "agreeing"]
-        extra_kwargs = {key: {"source": f.name} for key, f in FIELDS.items() if key != f.name}
+        fields = ["state"]
+        extra_kwargs = {key: {"source": name} for name, key in KEYS.items()}
+
+    def get_field_names(self, *args: Any) -> list[str]:
+        return [*self.Meta.fields, *fields_by_key(), "agreeing"]
+
+    def build_field(self, name: str, *args: Any) -> Any:
+        if not (setting := SETTINGS.get(name)):
+            return super().build_field(name, *args)
+        field_class, options = self.build_standard_field(name, setting_field(name))
+        if setting.limits and setting.type is int:
+            options["min_value"], options["max_value"] = setting.limits
+        return field_class, options
+
+    def to_representation(self, game: Game) -> dict[str, Any]:
+        names = ["state", *(field.name for field in fields_by_key().values())]
+        return super().to_representation({name: game.setting(name) for name in names})
 
 
 class NewGame(GameSettings):
@@ -62,7 +78,7 @@ class NewGame(GameSettings):
     )
 
     class Meta(GameSettings.Meta):
-        fields = ["slug", "preset", "labels", *FIELDS, "agreeing"]
+        fields = ["slug", "preset", "labels"]
 
 
 class Statistics(serializers.Serializer):
@@ -113,7 +129,7 @@ class GamesView(StaffEndpoint):
                 settings.save_labels(game)
                 game.memberships.create(user=user, role=Membership.Role.OWNER)
                 self.log(game, "made the game.")
-        except IntegrityError:  # a twin request came first
+        except IntegrityError:  # Another request took the slug first.
             raise exceptions.ValidationError({"slug": ["Another game has this slug."]}) from None
         return Response(GameSummary(game).data, 201)
 

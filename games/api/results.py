@@ -4,7 +4,6 @@ A task holds the game's revision at that change, and revisions are committed in 
 changes after a page was read lands behind that page's cursor.
 """
 
-import json
 from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
@@ -17,7 +16,7 @@ from rest_framework.response import Response
 from games.api.endpoints import PageQuery, StaffEndpoint, page_of, valid
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.datasets.labels import COLUMNS, label_rows, unwatched
+from games.datasets.labels import COLUMNS, as_text, results
 from games.db.transactions import snapshot
 from games.inference.state import Status
 from games.tasks.models import Task
@@ -73,19 +72,13 @@ def changed_after(game: Game, place: tuple[int, int], count: int) -> list[tuple[
 
 def results_of(game: Game, ids: list[int]) -> Iterator[dict[str, Any]]:
     """The export's rows, with the columns that differ from game to game in two objects."""
-    options = list(game.kind.score_columns.values())
-    start, end = len(COLUMNS), len(COLUMNS) + max(1, len(options))
-    row: Any
-    for row in label_rows(game, Task.objects.filter(pk__in=ids), [], False, unwatched):
-        cells, (solved_at, _text, *imported) = row[start:end], row[end:]
-        scores = None
-        if cells[0] is not None:
-            scores = dict(zip(options, cells, strict=True) if options else json.loads(cells[0]))
-        columns = zip(game.columns, imported, strict=True)
-        yield dict(zip(COLUMNS, row, strict=False)) | {
-            "scores": scores,
-            "solved_at": solved_at,
-            "columns": {name: cell for name, cell in columns if cell is not None},
+    kind = game.kind
+    for task, candidates, cells in results(game, Task.objects.filter(pk__in=ids), ["data"]):
+        columns = {name: as_text(task.data.get(name)) for name in game.columns}
+        yield dict(zip(COLUMNS, cells, strict=True)) | {
+            "scores": None if task.truth else kind.named_scores(task.scores, candidates),
+            "solved_at": task.solved_at,
+            "columns": {name: cell for name, cell in columns.items() if cell is not None},
         }
 
 

@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from games.catalog.models import Game
+from games.catalog.models import Game, NotInstalled
 
 
 class GwapCommand(BaseCommand):
@@ -34,7 +34,10 @@ class DatabaseCommand(GwapCommand):
             prepare_database()
         except OperationalError as error:
             raise CommandError(f"Cannot use the database: {error}") from error
-        return super().execute(*args, **options)
+        try:
+            return super().execute(*args, **options)
+        except NotInstalled as error:
+            raise CommandError(error) from None
 
 
 def prepare_database() -> None:

@@ -1,7 +1,7 @@
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import fields
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -14,19 +14,25 @@ from django.utils.text import normalize_newlines
 
 from games.catalog.tiles import validate_tile_url
 from games.db.transactions import locked_row
-from games.inference.questions import QUESTIONS
-from games.inference.questions.base import Question
-from games.inference.rules import RULES
-from games.inference.rules.adaptive import AdaptiveRule
-from games.inference.rules.base import Rule
-from games.inference.rules.paper import PaperRule, Promotion, Reliability
+from games.inference.questions import QUESTIONS, Question
+from games.inference.rules import RULES, Rule
+from games.inference.settings import RESERVED_NAMES, SETTINGS, Configurable
 from games.tables.names import fold
 
-DEALING_SETTINGS = {"round_size", "controls_per_round"}
 MAX_LABELS = 200
+FIELD_CLASSES: dict[type, type[models.Field]] = {
+    bool: models.BooleanField,
+    int: models.IntegerField,
+    float: models.FloatField,
+    str: models.TextField,
+}
 
-# game: a label was added or deleted.
+# It is sent with `game`, when a label has been added or deleted.
 labels_changed = Signal()
+
+
+class NotInstalled(Exception):
+    """A game's rule or kind of question came from an app that the site no longer has."""
 
 
 def plain_text(text: str) -> str:
@@ -36,6 +42,23 @@ def plain_text(text: str) -> str:
 
 def question_kinds() -> dict[str, str]:
     return {kind: question.title for kind, question in QUESTIONS.items()}
+
+
+def rule_names() -> dict[str, str]:
+    return {name: f"{name}: {rule.title}" for name, rule in RULES.items()}
+
+
+def declared(name: str) -> dict[str, Any]:
+    """The options of a setting's field, as its rule or its kind of question declares them."""
+    setting = SETTINGS[name]
+    return {
+        "verbose_name": setting.label or None,
+        "help_text": setting.help,
+        "default": setting.default,
+        "choices": setting.choices,
+        "null": setting.optional,
+        "blank": setting.optional or setting.default == "",
+    }
 
 
 class Game(models.Model):
@@ -50,15 +73,10 @@ class Game(models.Model):
         max_length=200, default="Which label fits best?", help_text="Shown on every card."
     )
     kind_name = models.CharField(
-        "players answer with", max_length=20, choices=question_kinds, default="single"
+        "players answer with", max_length=50, choices=question_kinds, default="single"
     )
-    max_length = models.PositiveSmallIntegerField(
-        "longest word",
-        default=Question.max_length,
-        validators=[MinValueValidator(1), MaxValueValidator(200)],
-        help_text="In characters.",
-    )
-    blocked_words = models.TextField(blank=True, help_text="Players cannot give these. One a line.")
+    max_length = models.PositiveSmallIntegerField(**declared("max_length"))
+    blocked_words = models.TextField(**declared("blocked_words"))
     description = models.TextField(blank=True, help_text="Tells players what their play is for.")
     state = models.CharField(
         max_length=10,
@@ -106,15 +124,8 @@ class Game(models.Model):
         "map credit", max_length=200, blank=True, help_text="As the tiles' provider asks for it."
     )
 
-    round_size = models.PositiveSmallIntegerField(
-        default=6,
-        validators=[MinValueValidator(1), MaxValueValidator(50)],
-        help_text="Cards in a round, controls included.",
-    )
-    controls_per_round = models.PositiveSmallIntegerField(
-        default=2, help_text="With 0, every round has full weight."
-    )
-
+    round_size = models.PositiveSmallIntegerField(**declared("round_size"))
+    controls_per_round = models.PositiveSmallIntegerField(**declared("controls_per_round"))
     round_seconds = models.PositiveSmallIntegerField(
         "round timer",
         null=True,
@@ -123,67 +134,20 @@ class Game(models.Model):
         help_text="Seconds for a whole round. If empty, players take their time.",
     )
 
-    rule_name = models.CharField(
-        "rule",
-        max_length=12,
-        choices={
-            "paper": "paper: a set number of agreeing answers",
-            "adaptive": "adaptive: as few answers as each task needs",
-        },
-        default="paper",
-    )
-    certainty = models.FloatField(
-        default=AdaptiveRule.certainty,
-        help_text="A task is solved when more players would agree with this chance. "
-        "Higher takes more answers.",
-    )
-    reliability = models.CharField(
-        max_length=12,
-        choices={
-            Reliability.EXPONENTIAL.value: "exp(-alpha * errors)",
-            Reliability.LINEAR.value: "1 - errors / controls",
-        },
-        default=Reliability.EXPONENTIAL.value,
-        help_text="How a round's wrong controls lower the weight of its answers.",
-    )
-    alpha = models.FloatField(
-        default=PaperRule.alpha, help_text="At 0.7, each wrong control halves a round's weight."
-    )
-    delta = models.FloatField(
-        default=PaperRule.delta,
-        help_text="What a careful answer adds to its label's score. For p agreeing answers, 1/p.",
-    )
-    threshold = models.FloatField(
-        default=PaperRule.threshold,
-        help_text="A task is solved when a score passes this. Usually 1 - delta/2.",
-    )
-    decrement = models.FloatField(
-        default=PaperRule.decrement,
-        help_text="What a careful answer takes from the other labels' scores.",
-    )
-    promotion = models.CharField(
-        max_length=12,
-        choices={
-            Promotion.UNANIMOUS.value: "Those solved without dissent",
-            Promotion.ALL.value: "All, as in the paper",
-            Promotion.NONE.value: "None",
-        },
-        default=Promotion.UNANIMOUS.value,
-        help_text="Which solved tasks become controls.",
-    )
-    answer_cap = models.PositiveSmallIntegerField(
-        null=True,
-        blank=True,
-        help_text="A task still open after this many answers is disputed. "
-        f"If empty, five times the agreeing answers, or {AdaptiveRule.default_cap} if adaptive.",
-    )
-    min_seconds = models.FloatField(
-        "minimum seconds a card",
-        default=PaperRule.min_seconds,
-        help_text="A round whose median card took less weighs nothing.",
-    )
+    rule_name = models.CharField("rule", max_length=50, choices=rule_names, default="paper")
+    certainty = models.FloatField(**declared("certainty"))
+    reliability = models.CharField(max_length=12, **declared("reliability"))
+    alpha = models.FloatField(**declared("alpha"))
+    delta = models.FloatField(**declared("delta"))
+    threshold = models.FloatField(**declared("threshold"))
+    decrement = models.FloatField(**declared("decrement"))
+    promotion = models.CharField(max_length=12, **declared("promotion"))
+    answer_cap = models.PositiveSmallIntegerField(**declared("answer_cap"))
+    min_seconds = models.FloatField(**declared("min_seconds"))
+    # Other apps' rules and kinds of question have no columns, and keep their settings here.
+    extra_settings = models.JSONField(default=dict, editable=False)
 
-    deleted = models.BooleanField(default=False, editable=False)  # and waiting for its job
+    deleted = models.BooleanField(default=False, editable=False)  # A job will remove its rows.
     changed_at = models.DateTimeField(default=timezone.now, editable=False)
     # The rounds up to this number closed under release 0.1.0. They keep the weights that it gave
     # them until the rule is changed, so that an upgrade changes no label.
@@ -192,10 +156,10 @@ class Game(models.Model):
     # Kept by imports and play, under the game's lock. The task counts leave out expert controls.
     columns = models.JSONField(default=list, editable=False)
     hidden_columns = models.JSONField(default=list, editable=False)
-    item_kinds = models.JSONField(default=list, editable=False)  # that any task has; "image" too
+    item_kinds = models.JSONField(default=list, editable=False)  # "image" counts as one.
     last_seq = models.BigIntegerField(default=0, editable=False)
     rounds_closed = models.IntegerField(default=0, editable=False)
-    edits = models.BigIntegerField(default=0, editable=False)  # to tasks, other than by a round
+    edits = models.BigIntegerField(default=0, editable=False)  # Changes to tasks outside rounds.
     tasks_total = models.IntegerField(default=0, editable=False)
     tasks_open = models.IntegerField(default=0, editable=False)
     tasks_solved = models.IntegerField(default=0, editable=False)
@@ -208,10 +172,11 @@ class Game(models.Model):
 
     def save(self, **options: Any) -> None:
         """Save the settings. A counter is written only if named, since play may have moved it."""
+        if options.get("update_fields") is None:
+            self.keep_defaults()
         if not self._state.adding and options.get("update_fields") is None:
             self.changed_at = timezone.now()
-            names = [f.name for f in self._meta.fields if f.editable and not f.primary_key]
-            options["update_fields"] = [*names, "changed_at"]
+            options["update_fields"] = [*SETTING_COLUMNS, "changed_at"]
         if self._state.adding or "slug" in options["update_fields"]:
             with transaction.atomic():
                 self.remember_former_slug()
@@ -223,37 +188,40 @@ class Game(models.Model):
         return _address(self.slug)
 
     def remember_former_slug(self) -> None:
-        FormerSlug.objects.filter(slug=self.slug).delete()  # a slug in use leads nowhere else
+        FormerSlug.objects.filter(slug=self.slug).delete()  # A slug in use leads nowhere else.
         stored = Game.objects.filter(pk=self.pk).exclude(slug=self.slug)
         if slug := stored.values_list("slug", flat=True).first():
             self.former_slugs.create(slug=slug)
 
     def clean(self) -> None:
-        if problems := self.rule.problems():
+        if problems := self.kind.problems() | self.rule.problems():
             raise ValidationError(problems)
+        self.keep_defaults()
         self.clean_slug_is_free()
         self.clean_unused_settings()
         self.clean_shown_columns()
         self.keep_consent_wording()
 
     def clean_slug_is_free(self) -> None:
-        """Or another game's printed links would lead here."""
+        """A slug that another game once had would bring that game's printed links here."""
         if FormerSlug.objects.filter(slug=self.slug).exclude(game=self.pk).exists():
             problem = "Another game had this slug, and its old links still lead to that game."
             raise ValidationError({"slug": problem})
 
     def clean_unused_settings(self) -> None:
-        """The other rule's settings must work too: the evaluation reads delta under any rule.
+        """The other rules' settings must work too: the evaluation reads delta under any rule.
 
-        Forms hide those fields, so the problem is shown at the choice of rule.
+        Forms hide a rule's fields, so its problem is shown at the choice of rule.
         """
-        for rule_name in RULES.keys() - {self.rule_name}:
-            unused = set(_settings_of(rule_name)) - set(_settings_of(self.rule_name))
-            for name, (works, reason) in self.rule_named(rule_name).checks().items():
-                if name in unused and not works:
-                    problem = f"The {rule_name} rule's {name} is kept, so it must be valid too."
-                    advice = f"Choose “{rule_name}” to correct it."
+        for name, setting in SETTINGS.items():
+            if not (reason := setting.problem(self.setting(name))):
+                continue
+            for rule in RULES.values():
+                if name in rule.settings():
+                    problem = f"The {rule.name} rule's {name} is kept, so it must be valid too."
+                    advice = f"Choose “{rule.name}” to correct it."
                     raise ValidationError({"rule_name": f"{problem} {reason} {advice}"})
+            raise ValidationError({name: reason})
 
     def keep_consent_wording(self) -> None:
         """Players agree to an exact text, so other line ends or outer blanks must not alter it."""
@@ -290,23 +258,52 @@ class Game(models.Model):
         self.save(update_fields=["edits"])
         return self.revision
 
+    def setting(self, name: str) -> Any:
+        """The value of a field, or of any registered rule's or kind's setting."""
+        if name in COLUMNS:
+            return getattr(self, name)
+        return self.extra_settings.get(name, SETTINGS[name].default)
+
+    def set_settings(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            if name in COLUMNS:
+                setattr(self, name, value)
+            elif value != self.setting(name):  # A copy of the game must not share the change.
+                self.extra_settings = self.extra_settings | {name: value}
+
+    def keep_defaults(self) -> None:
+        """Store the defaults in use, so that an app's next release cannot change past scores."""
+        for chosen in filter(None, [QUESTIONS.get(self.kind_name), RULES.get(self.rule_name)]):
+            extra = {name: self.setting(name) for name in chosen.settings() if name not in COLUMNS}
+            self.extra_settings = self.extra_settings | extra
+
+    def values_for(self, owner: type[Configurable]) -> dict[str, Any]:
+        return {name: self.setting(name) for name in owner.settings()}
+
     @property
     def rule(self) -> Rule:
-        return self.rule_named(self.rule_name)
-
-    def rule_named(self, rule_name: str) -> Rule:
-        chosen = {name: getattr(self, name) for name in _settings_of(rule_name)}
+        if not (rule := RULES.get(self.rule_name)):
+            raise self.not_installed(f"the rule “{self.rule_name}”")
         kind = self.kind
-        return RULES[rule_name](labels=tuple(kind.strata), question=kind, **chosen)
+        return rule(labels=tuple(kind.strata), question=kind, **self.values_for(rule))
 
     @property
     def kind(self) -> Question:
-        return QUESTIONS[self.kind_name](self.label_names, self.max_length, self.blocked_words)
+        if not (kind := QUESTIONS.get(self.kind_name)):
+            raise self.not_installed(f"the kind of question “{self.kind_name}”")
+        return kind(self.label_names, **self.values_for(kind))
+
+    def not_installed(self, what: str) -> NotInstalled:
+        return NotInstalled(
+            f"The game “{self.slug}” needs {what}, which this site does not have. "
+            "Nothing is lost: name its app in GWAP_APPS again, and restart."
+        )
 
     @property
-    def scoring_settings(self) -> set[str]:
-        """Those whose change changes what past rounds come to."""
-        return {"rule_name", *_settings_of(self.rule_name)} - DEALING_SETTINGS
+    def scoring_settings(self) -> list[str]:
+        """Changing one of these would change the results of past rounds."""
+        in_use = self.rule.settings() | self.kind.settings()
+        return ["rule_name", *(name for name, each in in_use.items() if each.affects_scoring)]
 
     @property
     def label_names(self) -> dict[str, str]:
@@ -316,6 +313,24 @@ class Game(models.Model):
     @property
     def percent_solved(self) -> int:
         return 100 * self.tasks_solved // max(1, self.tasks_total)
+
+
+COLUMNS = {field.name for field in Game._meta.fields}
+SETTING_COLUMNS = [  # The others are counters and such, which imports and play keep.
+    *(field.name for field in Game._meta.fields if field.editable and not field.primary_key),
+    "extra_settings",
+]
+RESERVED_NAMES.update(COLUMNS)
+
+
+def setting_field(name: str) -> models.Field:
+    """A column of Game. For a setting that has none, the field that its column would be."""
+    if name in COLUMNS:
+        return cast(models.Field, Game._meta.get_field(name))
+    field = FIELD_CLASSES[SETTINGS[name].type](**declared(name))
+    field.set_attributes_from_name(name)
+    field.model = Game
+    return field
 
 
 class FormerSlug(models.Model):
@@ -382,13 +397,6 @@ class Membership(models.Model):
 @lru_cache(maxsize=256)
 def _address(slug: str) -> str:
     return reverse("game", args=[slug])
-
-
-@lru_cache
-def _settings_of(rule_name: str) -> list[str]:
-    return [
-        field.name for field in fields(RULES[rule_name]) if field.name not in ("labels", "question")
-    ]
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from django.db.models import Case, F, Q, QuerySet, When
 from games.catalog.models import Game
 from games.datasets.answers import answers_table, counted_cards
 from games.datasets.labels import Tick, item_kinds, labels_table, unwatched
-from games.datasets.links import has_links, links_table, takes_typed_words
+from games.datasets.links import links_table
 from games.datasets.models import Publication
 from games.db.rows import rows_by_key
 from games.inference.state import Status
@@ -50,7 +50,7 @@ def flagged_tasks(game: Game) -> QuerySet[Task]:
 
 
 def hides_words(publication: Publication) -> bool:
-    return takes_typed_words(publication.game) and not publication.all_words
+    return publication.game.kind.typed_words and not publication.all_words
 
 
 def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str, Table]:
@@ -62,7 +62,7 @@ def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str,
     if not publication.media:  # whoever knows a file's name can fetch it from the site
         hidden += ["image_file", *(f"{k.name}_file" for k in item_kinds(game) if k.has_file)]
     if hides_words(publication):
-        hidden.append("ranking")
+        hidden += game.kind.export_columns
         labels = labels._replace(
             rows=(r if r[2] == Status.SOLVED else [r[0], None, *r[2:]] for r in labels.rows)
         )
@@ -72,6 +72,6 @@ def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str,
         "labels": labels.without(hidden),
         "answers": answers_table(game, cards, tick).without(["answered_at"]),
     }
-    if has_links(game) and not hides_words(publication):
+    if game.kind.has_links and not hides_words(publication):
         tables["links"] = links_table(game, shared_tasks(game), tick)
     return tables

@@ -17,7 +17,7 @@ from games.datasets.bundle_tables import shared_game, shared_tables, shared_task
 from games.datasets.croissant import croissant
 from games.datasets.data_card import data_card
 from games.datasets.labels import Tick
-from games.datasets.links import has_links, write_linked_data
+from games.datasets.links import write_linked_data
 from games.datasets.models import Publication
 from games.design.settings_file import dump_settings
 from games.files.downloads import is_address
@@ -59,7 +59,7 @@ def bundle_steps(publication: Publication) -> int:
     """How many ticks `write_bundle` makes."""
     game, tables = publication.game, shared_tables(publication)
     header = tables["labels"].header
-    passes = 1 + ("links" in tables) + has_links(game)
+    passes = 1 + ("links" in tables) + game.kind.has_links
     passes += len(media_folders(publication).keys() & header)
     return passes * shared_tasks(game).count() + last_round(game)
 
@@ -75,7 +75,7 @@ def write_bundle(publication: Publication, path: Path, tick: Tick) -> int:
                 spooled = table._replace(rows=Spool(table.rows, file))
                 for format in ["parquet", "csv", *["geojson"] * has_places(table)]:
                     rows[what] = archive.add_table(f"{what}.{format}", spooled)
-        if has_links(game):
+        if game.kind.has_links:
             write_linked_data(game, shared_tasks(game), archive.scratch, tick)
             archive.add("links.jsonld", archive.scratch.open("rb"))
         folders = {}

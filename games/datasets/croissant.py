@@ -8,6 +8,7 @@ from typing import Any
 from games.catalog.days import today
 from games.datasets.glossary import TABLES, meaning
 from games.datasets.models import Publication
+from games.inference.questions import Question
 from games.tables.writing import Table
 
 TERMS = """
@@ -61,22 +62,22 @@ def croissant(
             }
             for name in (f"{what}.parquet" for what in tables)
         ],
-        "recordSet": [record_set(what, table) for what, table in tables.items()],
+        "recordSet": [record_set(game.kind, what, table) for what, table in tables.items()],
     }
 
 
-def record_set(what: str, table: Table) -> dict[str, Any]:
+def record_set(kind: Question, what: str, table: Table) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    for column, kind in zip(table.header, table.types, strict=True):
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", column)[:100]  # an id takes less than a label does
+    for column, cell_type in zip(table.header, table.types, strict=True):
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", column)[:100]  # An id allows few characters.
         while name in fields:
             name += "_"
         fields[name] = {
             "@type": "cr:Field",
             "@id": f"{what}/{name}",
             "name": name,
-            "description": meaning(what, column, kind),
-            "dataType": f"sc:{TYPES[kind]}",
+            "description": meaning(kind, what, column, cell_type),
+            "dataType": f"sc:{TYPES[cell_type]}",
             "source": {"fileObject": {"@id": f"{what}.parquet"}, "extract": {"column": column}},
         }
     return {

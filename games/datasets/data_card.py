@@ -16,6 +16,7 @@ from games.datasets.bundle_tables import flagged_tasks, hides_words, shared_card
 from games.datasets.glossary import TABLES, meaning
 from games.datasets.models import Publication
 from games.datasets.publishing import credits_of
+from games.inference.questions import Question
 from games.inference.state import Status
 from games.tables.writing import Table
 
@@ -70,7 +71,7 @@ def data_card(
         "hides_words": hides_words(publication),
         "files": files,
         "folders": folders,
-        "tables": [(what, TABLES[what], columns_of(what, tables[what])) for what in tables],
+        "tables": [(what, TABLES[what], columns_of(kind, what, tables[what])) for what in tables],
         "credits": list(map(plain, credits_of(game))),
     }
     with translation.override("en"):
@@ -78,6 +79,8 @@ def data_card(
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 
-def columns_of(what: str, table: Table) -> list[tuple[str, str]]:
+def columns_of(kind: Question, what: str, table: Table) -> list[tuple[str, str]]:
     columns = zip(table.header, table.types, strict=True)
-    return [(plain(column), meaning(what, column, kind)) for column, kind in columns]
+    return [
+        (plain(column), meaning(kind, what, column, cell_type)) for column, cell_type in columns
+    ]

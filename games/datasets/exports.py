@@ -13,7 +13,7 @@ from games.datasets.answers import answers_table, last_round
 from games.datasets.bundle_tables import UNFIT, flagged_tasks
 from games.datasets.bundles import bundle_steps, write_bundle
 from games.datasets.labels import Tick, item_kinds, labels_table
-from games.datasets.links import has_links, links_table, write_linked_data
+from games.datasets.links import links_table, write_linked_data
 from games.datasets.models import Publication
 from games.datasets.publishing import basis_of
 from games.db.transactions import snapshot
@@ -45,7 +45,7 @@ def choices_of(game: Game) -> dict[str, list[str]]:
     choices = {what: list(formats) for what, formats in FORMATS.items()}
     if not any(isinstance(kind, Place) for kind in item_kinds(game)):
         choices["labels"].remove("geojson")
-    if not has_links(game):
+    if not game.kind.has_links:
         del choices["links"]
     return choices
 

@@ -1,5 +1,7 @@
 """What a bundle's tables and columns mean, for its data card and its Croissant metadata."""
 
+from games.inference.questions import Question
+
 TABLES = {
     "labels": "One row for each task.",
     "answers": "One row for each answer, in the order in which rounds closed.",
@@ -13,11 +15,10 @@ COLUMNS = {
     "labels": {
         "label": "The label of a solved task, or the best guess for a disputed one.",
         "answers": "How many answers carried weight before the task left play.",
-        "confidence": "The chance that the label is right, under the adaptive rule.",
+        "confidence": "The chance that the label is right, if the game's rule gives one.",
         "decided_by": "Who decided a solved task: players, expert, or accepted if the label was "
         "only leading when the designer ended the game.",
         "review": "Why the task was sent to review.",
-        "ranking": "Each option and its score, best first, as JSON.",
         "text": "The text that players saw.",
     },
     "answers": {
@@ -42,8 +43,8 @@ FILES = {
 }
 
 
-def meaning(what: str, column: str, kind: type) -> str:
-    if kind is float and column.startswith("score_"):
-        return "The evidence for this label, from 0 to 1. Empty for an expert control."
-    known = SHARED | COLUMNS[what] | FILES | (DEGREES if kind is float else {})
+def meaning(question: Question, what: str, column: str, cell_type: type) -> str:
+    if what == "labels" and (own := question.export_columns.get(column)):
+        return own.meaning
+    known = SHARED | COLUMNS[what] | FILES | (DEGREES if cell_type is float else {})
     return known.get(column, "Imported with the task.")

@@ -15,7 +15,7 @@ from games.tasks.items import ITEM_KINDS, ItemKind
 from games.tasks.models import Task
 from games.tasks.places import LIMITS, without_hidden_place
 
-Tick = Callable[[int], None]  # told how many more tasks, or rounds, were read
+Tick = Callable[[int], None]  # It is told how many more tasks, or rounds, were read.
 PAGE = 2000
 
 COLUMNS: dict[str, type] = {
@@ -52,8 +52,7 @@ def labels_table(
     A `public` table has no place that is kept from players.
     """
     kinds, images = item_kinds(game), has_images(game)
-    scores: dict[str, type] = {f"score_{name}": float for name in game.kind.score_columns.values()}
-    scores = scores or {"ranking": str}
+    scores = {name: column.type for name, column in game.kind.export_columns.items()}
     ours = {**COLUMNS, **scores, "solved_at": datetime, "text": str}
     items = ["image_file"] * images + [name for kind in kinds for name in item_columns(kind)]
     ours |= {name: float if name in LIMITS else str for name in imported_names(items, list(ours))}
@@ -109,19 +108,14 @@ def decided_by(truth: str, decided: bool, accepted: bool) -> str:
     return "expert" if truth or decided else "players"
 
 
-def label_rows(
-    game: Game,
-    tasks: QuerySet[Task],
-    kinds: list[ItemKind],
-    images: bool,
-    tick: Tick,
-    public: bool = False,
-) -> Iterator[list[Cell]]:
+def results(
+    game: Game, tasks: QuerySet[Task], fields: Sequence[str], tick: Tick = unwatched
+) -> Iterator[tuple[Any, Sequence[str], list[Cell]]]:
+    """Each task with `fields` besides those always read, its candidates, and its `COLUMNS`."""
     kind, rule, crowd = game.kind, game.rule, load_crowd(game)
-    options, columns = list(kind.score_columns), game.columns
-    used = {"votes": rule.learns, "candidates": not options, "items": kinds, "data": columns}
     # JSON is slow to read, so it is read only for a game that uses it.
-    fields = [*ALWAYS_READ.split(), *(field for field in used if used[field])]
+    used = {"votes": rule.has_confidence, "candidates": kind.per_task}
+    fields = [*ALWAYS_READ.split(), *fields, *filter(used.get, used)]
     deciding = game.rounds.filter(number=OuterRef("solved_in"))
     tasks = tasks.annotate(solved_at=Subquery(deciding.values("closed_at")))
     for task in task_rows(tasks, fields, tick):
@@ -129,13 +123,12 @@ def label_rows(
         label = task.label if solved or task.status == Status.DISPUTED else ""
         decider = decided_by(task.truth, task.decided, task.accepted)
         confidence = None
-        if rule.learns and label and decider != "expert":
-            state = TaskState(top=task.top, votes=task.votes, answers=task.answers)
+        if rule.has_confidence and label and decider != "expert":
+            state = TaskState(
+                scores=task.scores, top=task.top, votes=task.votes, answers=task.answers
+            )
             confidence = rule.confidence(state, crowd)
-        scores: list[Cell] = [float(task.scores.get(key, 0)) for key in options] or [
-            json.dumps(kind.ranking(task.scores, task.candidates), ensure_ascii=False)
-        ]
-        row = [
+        cells = [
             task.name,
             kind.name(label) if label else None,
             task.status,
@@ -143,10 +136,19 @@ def label_rows(
             confidence,
             decider if solved else None,
             task.review or None,
-            *([None] * len(scores) if task.truth else scores),
-            task.solved_at,
-            task.text,
         ]
+        yield task, task.candidates if kind.per_task else (), cells
+
+
+def label_rows(
+    game: Game, tasks: QuerySet[Task], kinds: list[ItemKind], images: bool, tick: Tick, public: bool
+) -> Iterator[list[Cell]]:
+    kind, columns = game.kind, game.columns
+    no_scores = [None] * len(kind.export_columns)
+    used = {"items": kinds, "data": columns}
+    for task, candidates, row in results(game, tasks, list(filter(used.get, used)), tick):
+        row += no_scores if task.truth else kind.export_cells(task.scores, candidates)
+        row += [task.solved_at, task.text]
         if images:
             row.append(task.image or None)
         if kinds:

@@ -26,11 +26,11 @@ COLUMNS = {
 }
 FIELDS = ["status", "label", "truth", "scores", "candidates"]
 
-# Not any scheme, or "Re:Zero" would be one.
+# Only known schemes count, or the title "Re:Zero" would be taken for an IRI.
 IRI = re.compile(r'(\w+://|(urn|doi|tag|info|ark|geo):)[^\s\0-\x1f<>"{}|\\^`]+', re.IGNORECASE)
 RDF, XSD = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2001/XMLSchema#"
-RELATION = "http://purl.org/dc/terms/relation"  # claims no more than that the two are related
-CONTEXT = {  # no prefixes: they would rewrite an IRI that starts like one
+RELATION = "http://purl.org/dc/terms/relation"  # It claims only that the two are related.
+CONTEXT = {  # It has no prefixes, since they would rewrite an IRI that starts like one.
     "Statement": f"{RDF}Statement",
     **{part: f"{RDF}{part}" for part in ("subject", "predicate", "object")},
     "task": "http://purl.org/dc/terms/identifier",
@@ -45,16 +45,6 @@ def links_table(game: Game, tasks: QuerySet[Task], tick: Tick = unwatched) -> Ta
     kind = game.kind
     rows = (link for task in task_rows(tasks, FIELDS, tick) for link in links_of(kind, *task))
     return Table(list(COLUMNS), rows, list(COLUMNS.values()))
-
-
-def has_links(game: Game) -> bool:
-    """Where all tasks share their options, the labels table has a column for each, and no links."""
-    return not game.kind.score_columns
-
-
-def takes_typed_words(game: Game) -> bool:
-    """Whether an answer is a player's own text, and no option that a designer gave."""
-    return not (game.kind.fewest_labels or game.kind.per_task)
 
 
 def links_of(
@@ -83,7 +73,7 @@ def write_linked_data(game: Game, tasks: QuerySet[Task], path: Path, tick: Tick)
 
 
 def verdicts(game: Game, tasks: QuerySet[Task], tick: Tick) -> Iterator[str]:
-    kind, typed = game.kind, takes_typed_words(game)
+    kind, typed = game.kind, game.kind.typed_words
     fields = [*FIELDS, "decided", "accepted", "data"]
     for *task, decided, accepted, data in task_rows(tasks, fields, tick):
         name, status, _, truth, *_ = task
@@ -94,7 +84,7 @@ def verdicts(game: Game, tasks: QuerySet[Task], tick: Tick) -> Iterator[str]:
         subject = {"@id": iri(given.get("subject")) or iri(name) or own}
         predicate = iri(given.get("predicate")) or RELATION
         for _, candidate, _, score, chosen, _ in links_of(kind, *task):
-            if typed and not chosen:  # nobody judged it: one player typed it
+            if typed and not chosen:  # Nobody judged this word: one player typed it.
                 continue
             target = {"@id": candidate} if iri(candidate) and not typed else candidate
             yield encode(

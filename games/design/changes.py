@@ -85,7 +85,7 @@ def check_settings(before: Game, after: Game) -> None:
     """Refuse settings that would spoil what the game holds. `after` need not be saved."""
 
     def changed(names: Iterable[str]) -> list[str]:
-        return sorted(name for name in names if getattr(before, name) != getattr(after, name))
+        return sorted(name for name in names if before.setting(name) != after.setting(name))
 
     problems = {}
     if changed(["kind_name"]) and before.tasks.exists():
@@ -98,7 +98,7 @@ def check_settings(before: Game, after: Game) -> None:
             "Answers were scored under the present rule. Use “Change the rule” in the game's "
             "settings, which first shows how many labels would change.",
         )
-    if (fields := changed(after.kind.settings)) and (problem := unanswerable_control(after)):
+    if (fields := changed(after.kind.settings())) and (problem := unanswerable_control(after)):
         problems |= dict.fromkeys(fields, problem)
     if problems:
         raise Refused(problems)

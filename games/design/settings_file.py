@@ -10,9 +10,10 @@ import tomli_w
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 
-from games.catalog.models import MAX_LABELS, Game, Label
+from games.catalog.models import COLUMNS, MAX_LABELS, SETTING_COLUMNS, Game, Label, setting_field
 from games.design.changes import changing
 from games.inference.rules.paper import PaperRule, steps_for
+from games.inference.settings import SETTINGS
 from games.tables.names import fold
 
 MAX_BYTES = 1_000_000
@@ -22,14 +23,9 @@ PRESETS = {
     name: path.read_text("utf-8").splitlines()[0].removeprefix("# ")
     for name, path in PRESET_FILES.items()
 }
-FIELDS = {
-    field.name.removesuffix("_name"): field
-    for field in Game._meta.fields
-    if field.editable
-    and field.name not in ("id", "slug", "state")
-    and not isinstance(field, models.FileField)
-}
-KEYS = {field.name: key for key, field in FIELDS.items()}
+NOT_IN_FILES = ("slug", "state", "cover", "extra_settings")  # The last has a key for each entry.
+FILE_COLUMNS = [name for name in SETTING_COLUMNS if name not in NOT_IN_FILES]
+KEYS = {"kind_name": "kind", "rule_name": "rule"}  # Any other field's key is its name.
 LABEL_FIELDS = {f.name: f for f in Label._meta.fields if f.name in ("name", "description")}
 AGREEING: models.Field = models.IntegerField(name="agreeing")
 # Django would take `name = 3` and `round_size = 2.5`, and change them.
@@ -43,7 +39,7 @@ TYPES = {
 
 @dataclass(frozen=True)
 class Settings:
-    values: dict[str, Any]  # by the name of the game's field; what is left out stays as it is
+    values: dict[str, Any]  # By field or setting. Those that are left out stay as they are.
     label_values: list[dict[str, str]]
 
     @property
@@ -57,8 +53,7 @@ class Settings:
         if lost := [name for name in held if fold(name) not in wanted]:
             advice = "Add them to the file, or first rename or delete them in the game's settings."
             raise ValidationError({"labels": f"The game would lose {', '.join(lost)}. {advice}"})
-        for name, value in self.values.items():
-            setattr(game, name, value)
+        game.set_settings(self.values)
         game.clean()
         if problems := game.kind.label_problems(self.labels or game.label_names.values()):
             raise ValidationError({"labels": problems})
@@ -73,6 +68,11 @@ class Settings:
             label.save()
 
 
+def fields_by_key() -> dict[str, models.Field]:
+    """Every key of a settings file but `agreeing` and `labels`."""
+    return {KEYS.get(name, name): setting_field(name) for name in [*FILE_COLUMNS, *SETTINGS]}
+
+
 def read_settings(source: str | Path | bytes) -> Settings:
     """Read a preset by its name, a file, or a file's bytes. Raises ValidationError."""
     return settings_from(read_toml(source))
@@ -80,7 +80,7 @@ def read_settings(source: str | Path | bytes) -> Settings:
 
 def settings_from(table: dict[str, Any]) -> Settings:
     labels = table.pop("labels", [])
-    values = cleaned(table, FIELDS | {"agreeing": AGREEING})
+    values = cleaned(table, fields_by_key() | {"agreeing": AGREEING})
     if (agreeing := values.pop("agreeing", None)) is not None:
         if not 1 <= agreeing <= 1000:
             raise ValidationError({"agreeing": "Use 1 to 1000."})
@@ -122,7 +122,7 @@ def cleaned(table: dict[str, Any], fields: dict[str, models.Field]) -> dict[str,
 
 
 def cleaned_value(value: Any, field: models.Field) -> Any:
-    if field.null and value == "":  # TOML has no null
+    if field.null and value == "":  # TOML has no null.
         return None
     wanted = (types for base, types in TYPES.items() if isinstance(field, base))
     types, words = next(wanted, ((str,), "text in quotes"))
@@ -175,11 +175,13 @@ def dump_settings(game: Game) -> str:
     plain = steps_for(rule.agreeing) if not rule.problems() else {}
     if plain != {"delta": game.delta, "threshold": game.threshold}:
         plain = {}
-    for key, field in FIELDS.items():
+    # Without the settings of apps that the game does not use, the file loads on any site.
+    wanted = {*COLUMNS, *game.kind.settings(), *game.rule.settings()}
+    for key, field in fields_by_key().items():
         if key in plain:
             table["agreeing"] = rule.agreeing
-        else:
-            table[key] = "" if (value := getattr(game, field.name)) is None else value
+        elif field.name in wanted:
+            table[key] = "" if (value := game.setting(field.name)) is None else value
     table["labels"] = list(game.labels.values(*LABEL_FIELDS))
     return tomli_w.dumps(table)
 

@@ -1,32 +1,27 @@
 """The command-line options that replay and simulation share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Collection, Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from games.inference.rules import RULES
-from games.inference.rules.base import Rule
-from games.inference.rules.paper import PaperRule, Promotion, Reliability, steps_for
+from games.inference.rules import RULES, Rule
+from games.inference.rules.paper import PaperRule
+from games.inference.settings import Setting
 
 MAX_LABELS, MAX_AGREEING = 200, 100
 AGREEING = PaperRule().agreeing
-SETTINGS: dict[str, dict[str, Any]] = {
-    "round_size": {"type": int, "help": "cards in a round"},
-    "controls_per_round": {"type": int, "help": "the most, under the adaptive rule"},
-    "answer_cap": {"type": int, "help": "answers after which a task is disputed"},
-    "certainty": {"type": float, "help": "adaptive: how sure it must be to solve a task"},
-    "alpha": {"type": float, "help": "paper: what an error on a control costs"},
-    "threshold": {"type": float, "help": "paper: the score to pass; default: from --agreeing"},
-    "decrement": {"type": float, "help": "paper: what an answer takes from other labels"},
-    "reliability": {"choices": list(map(str, Reliability)), "help": "paper: a round's weight"},
-    "promotion": {"choices": list(map(str, Promotion)), "help": "paper: tasks that turn control"},
-}
 
 
 class OptionError(ValueError):
     """Says which option cannot work, and why."""
+
+
+def rule_settings() -> dict[str, Setting]:
+    """Those of every rule, but for the minimum time: recorded and simulated answers have none."""
+    settings = {name: each for rule in RULES.values() for name, each in rule.settings().items()}
+    del settings["min_seconds"]
+    return settings
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -40,8 +35,13 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="P",
         help="careful answers that solve a task under the paper's rule, and Eq. 4's p under both",
     )
-    for name, details in SETTINGS.items():
-        group.add_argument(flag(name), **details)
+    for name, setting in rule_settings().items():
+        owners = [rule.name for rule in RULES.values() if name in rule.settings()]
+        help = setting.help if name in Rule.settings() else f"{', '.join(owners)}: {setting.help}"
+        details: dict[str, Any] = {"type": setting.type, "choices": setting.choices}
+        if setting.type is bool:
+            details = {"action": BooleanOptionalAction}
+        group.add_argument(flag(name), help=help.replace("%", "%%"), **details)
 
 
 def make_rule(
@@ -54,17 +54,16 @@ def make_rule(
         raise OptionError(f"--agreeing: Use 1 to {MAX_AGREEING}.")
     if not 2 <= len(labels) <= MAX_LABELS:
         raise OptionError(f"A game has 2 to {MAX_LABELS} labels, and this one {len(labels):,}.")
-    kind = RULES[options["rule"]]
-    given = {name: options[name] for name in SETTINGS if options[name] is not None}
-    if foreign := sorted(given.keys() - {field.name for field in fields(kind)}):
-        raise OptionError(f"{flag(foreign[0])} is not a setting of --rule {options['rule']}.")
+    chosen = RULES[options["rule"]]
+    given = {name: options[name] for name in rule_settings() if options[name] is not None}
+    if foreign := sorted(given.keys() - chosen.settings().keys()):
+        raise OptionError(f"{flag(foreign[0])} is not a setting of --rule {chosen.name}.")
     defaults: dict[str, Any] = {} if has_controls else {"controls_per_round": 0}
-    if kind is PaperRule:
-        defaults |= steps_for(agreeing)
-    rule = kind(labels=tuple(sorted(labels)), **(defaults | given))
+    steps: dict[str, Any] = chosen.settings_for(agreeing)
+    rule = chosen(labels=tuple(sorted(labels)), **(defaults | steps | given))
     if problems := rule.problems():
         raise OptionError(" ".join(f"{flag(name)}: {why}" for name, why in problems.items()))
-    return rule, rule.agreeing if kind is PaperRule else agreeing
+    return rule, rule.agreeing if steps else agreeing
 
 
 def flag(name: str) -> str:

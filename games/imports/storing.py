@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from games.catalog.models import Game
+from games.catalog.models import SETTING_COLUMNS, Game
 from games.db.rows import analyse, batches
 from games.files.downloads import is_address
 from games.imports.known_answers import truth_reader
@@ -120,8 +120,7 @@ def _unless_deleted(files: Iterable[str]) -> Iterator[None]:
 
 
 def settings_of(game: Game) -> dict[str, Any]:
-    fields = (f for f in Game._meta.fields if f.editable and not f.primary_key)
-    return {f.name: getattr(game, f.name) for f in fields}
+    return {name: getattr(game, name) for name in SETTING_COLUMNS}
 
 
 def _save_game(plan: Plan) -> Callable[[SourceRow], str]:

@@ -120,7 +120,7 @@ def controls(game: Game, rounds: QuerySet[Round]) -> dict[str, Any]:
             {
                 "label": name,
                 "expert": pools[expert_pool(key)],
-                "promoted": 0 if game.rule_name == "adaptive" else pools[promoted_pool(key)],
+                "promoted": pools[promoted_pool(key)] if game.rule.deals_promoted else 0,
             }
             for key, name in game.kind.strata_names.items()
         ],

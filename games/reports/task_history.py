@@ -2,28 +2,16 @@
 
 from collections import defaultdict
 from copy import deepcopy
-from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from games.aggregation.models import Decision
 from games.inference.decisions import decided
-from games.inference.rules.paper import PaperRule
 from games.inference.solving import settle_round
 from games.inference.state import Knowledge, PlayedRound, TaskState
 from games.rounds.models import Card
 from games.tasks.models import Task
 
 MOST_STEPS = 100
-
-
-@dataclass(frozen=True)
-class Weighed(PaperRule):
-    """The rule for a round whose reliability is on record, so that no control is graded again."""
-
-    recorded: float = 0.0
-
-    def weight(self, errors: float, controls: int) -> float:
-        return self.recorded
 
 
 class Step(NamedTuple):
@@ -54,13 +42,12 @@ def task_history(task: Task) -> History:
     steps += [Step(decision) for decision in task.decisions.order_by("pk")]
     steps.sort(key=place)
     steps, whole = steps[:MOST_STEPS], len(steps) <= MOST_STEPS
-    if not isinstance(rule, PaperRule):
+    if not rule.with_reliability(1):
         return History(steps, whole, False)
 
     hands = defaultdict(list)
     for card in Card.objects.filter(round__in=[c.round_id for c in cards], duplicate=False):
         hands[card.round_id].append(card)
-    settings = {field.name: getattr(rule, field.name) for field in fields(rule)}
     state = TaskState.imported(task.truth)
     for index, step in enumerate(steps):
         before, event = deepcopy(state), step.event
@@ -74,7 +61,7 @@ def task_history(task: Task) -> History:
             played = PlayedRound(
                 round.number or 0, 0, hand, round.controls_due, player_excluded=step.player_excluded
             )
-            settle_round(Weighed(**settings, recorded=round.reliability or 0), played, Knowledge())
+            settle_round(rule.with_reliability(round.reliability or 0) or rule, played, Knowledge())
         steps[index] = step._replace(before=before, after=deepcopy(state))
     return History(steps, whole, True)
 

@@ -5,9 +5,9 @@ from copy import copy
 from typing import Any
 
 from games.aggregation.models import Proposal
-from games.catalog.models import Game
+from games.catalog.models import Game, setting_field
+from games.inference.settings import SETTINGS
 from games.inference.state import Status
-from games.studio.wording import describe_rule
 
 EFFECTS = {
     "changed": "Solved with another label",
@@ -32,10 +32,11 @@ def describe(game: Game, change: Proposal, players: dict[int, str]) -> str:
         task = game.tasks.filter(pk=change.subject).first()
         before, after = (label_name(game, values["truth"]) for values in (old, new))
         return f"Control {task or change.subject}: from “{before}” to “{after}”."
+    was, now = with_values(game, old), with_values(game, new)
     moves = [
-        f"{field.verbose_name} from {setting(old[field.name])} to {setting(new[field.name])}"
-        for field in Game._meta.fields
-        if field.name in new and field.editable
+        f"{setting_field(name).verbose_name} from {shown(before)} to {shown(after)}"
+        for name in ["rule_name", *SETTINGS]
+        if (before := was.setting(name)) != (after := now.setting(name))
     ]
     sentences = [f"Settings: {', '.join(moves)}."] if moves else []
     if "first_release_rounds" in new:
@@ -43,8 +44,18 @@ def describe(game: Game, change: Proposal, players: dict[int, str]) -> str:
     return " ".join(sentences)
 
 
-def setting(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value or "empty")
+def with_values(game: Game, columns: dict[str, Any]) -> Game:
+    game = copy(game)
+    game.set_settings(columns)
+    return game
+
+
+def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if value in (None, ""):
+        return "empty"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def label_name(game: Game, key: str) -> str:
@@ -54,9 +65,7 @@ def label_name(game: Game, key: str) -> str:
 def rule_in_words(game: Game, change: Proposal) -> str:
     if change.kind != Proposal.Kind.RULE or change.confirmed_at:
         return ""
-    game = copy(game)
-    vars(game).update(change.new)
-    return describe_rule(game)
+    return with_values(game, change.new).rule.in_words()
 
 
 def effects(game: Game, change: Proposal) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from games.catalog.models import Game
 from games.db.compiled import Query
 from games.inference.questions.base import Question
-from games.inference.state import NONE, Status
+from games.inference.state import Status
 from games.tasks.items import ITEM_KINDS
 from games.tasks.models import Task, TaskFile
 from games.tasks.places import without_hidden_place
@@ -23,7 +23,10 @@ def shown_task(game: Game, task: Task) -> dict[str, Any]:
     """The context of play/item.html. It holds nothing of a withdrawn task."""
     withdrawn = task.status == Status.WITHDRAWN
     task = Task() if withdrawn else task
-    return contents(game, task) | {"withdrawn": withdrawn, "claim": claim_of(game, task.candidates)}
+    return contents(game, task) | {
+        "withdrawn": withdrawn,
+        "claim": game.kind.claim(task.candidates),
+    }
 
 
 def contents(game: Game, task: Task) -> dict[str, Any]:
@@ -55,16 +58,9 @@ def uses_of_file(name: str) -> QuerySet[TaskFile, tuple[int]]:
     return files.values_list("pk")[:1]
 
 
-def claim_of(game: Game, candidates: Sequence[str]) -> str:
-    """A lone candidate, which players judge with Yes or No."""
-    return candidates[0] if len(candidates) == 1 and game.kind.per_task else ""
-
-
 def in_words(kind: Question, answer: str, candidates: Sequence[str] = ()) -> str:
     """An answer's name as its card's button had it. Tables and the API say "(none)"."""
-    if kind.per_task and len(candidates) == 1:
-        return gettext("No") if answer == NONE else gettext("Yes")
-    return gettext("none of these") if answer == NONE else kind.name(answer)
+    return kind.in_words(answer, candidates, gettext)
 
 
 def lessons(game: Game, *kinds: str) -> QuerySet[Task]:

@@ -10,9 +10,9 @@ from django.forms import model_to_dict
 from django.urls import reverse
 
 from games.design.settings_file import (
-    FIELDS,
     PRESETS,
     dump_settings,
+    fields_by_key,
     in_sentences,
     load_settings,
     read_settings,
@@ -192,6 +192,6 @@ def test_a_designer_downloads_and_loads_in_the_studio(client):
 
 def test_the_docs_name_every_key_and_their_example_loads():
     page = (Path(__file__).parents[2] / "docs/settings-files.md").read_text("utf-8")
-    assert {*FIELDS, *PRESETS} <= set(re.findall(r"`([\w-]+)`", page))
+    assert {*fields_by_key(), *PRESETS} <= set(re.findall(r"`([\w-]+)`", page))
     example = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
     assert "labels" in load_settings(blank(), read_settings(example.encode()))

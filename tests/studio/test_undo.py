@@ -18,7 +18,7 @@ from games.reports.evaluation import evaluate_game
 from games.rewards.jobs import refresh_leaderboard
 from games.rewards.leaderboards import spans, standings
 from games.rounds.models import Card
-from games.studio.rule_form import RuleForm
+from games.studio.rule_form import RuleForm, form_for, rule_fields
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
 from tests.factories import GameFactory, PlayerFactory, make_game
@@ -41,7 +41,8 @@ def logged():
 
 def rule_data(game, **changes):
     game.refresh_from_db()
-    data = {field.name: field.value() for field in RuleForm(instance=game)} | changes
+    form = form_for(RuleForm, rule_fields())(instance=game)
+    data = {field.name: field.value() for field in form} | changes
     return {name: "" if value is None else value for name, value in data.items()}
 
 

@@ -1,12 +1,10 @@
-"""One module for each kind of question."""
+"""The kinds of question. Importing this package registers gwap's own."""
 
 from importlib import import_module
-from pkgutil import iter_modules
 
-from games.inference.questions.base import Question
+from games.inference.questions.base import QUESTIONS, NotAnAnswer, Question, register
 
-QUESTIONS: dict[str, type[Question]] = {
-    module.name: import_module(f"{__name__}.{module.name}").QUESTION
-    for module in iter_modules(__path__)
-    if module.name != "base"
-}
+__all__ = ["QUESTIONS", "NotAnAnswer", "Question", "register"]
+
+for module in ("single", "several", "candidates", "open"):  # Forms offer them in this order.
+    import_module(f"{__name__}.{module}")

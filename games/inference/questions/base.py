@@ -1,19 +1,20 @@
 """A kind of question: what counts as an answer, what it is called, and which scores it moves.
 
 An answer is one string. It is a label's key, or else starts with "=", and "=" alone says "none".
-To add a kind, put a subclass in a module of `questions/`, and its form in
-`templates/play/questions/<kind>.html`.
+docs/extending.md adds a kind from another app.
 """
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
+from games.inference.settings import Configurable, add_to
 from games.inference.state import NONE, SOMETHING, TaskState
 
 Scores = Mapping[str, float]
-NO_ANSWER = "(none)"  # the name of the answer "="
+NO_ANSWER = "(none)"  # This is the name of the answer "=".
 NEAR_TIE = 0.9  # Two votes against two differ by about this much, through their weights alone.
 
 
@@ -25,19 +26,24 @@ class NotAnAnswer(ValueError):
         self.code = code
 
 
-@dataclass(frozen=True)
-class Question(ABC):
-    kind: ClassVar[str]
-    title: ClassVar[str]
-    fewest_labels: ClassVar[int] = 0  # 0 if the game's list of labels plays no part
-    per_task: ClassVar[bool] = False  # whether each task brings its candidates
-    one_of_a_list: ClassVar[bool] = False  # whether answers fit a confusion matrix
-    labels_may_change: ClassVar[bool] = True  # once there are answers
-    settings: ClassVar[tuple[str, ...]] = ()  # those of the game's that only this kind uses
+class Column(NamedTuple):
+    type: type
+    meaning: str  # A bundle's data card gives it.
 
-    labels: Mapping[str, str] = field(default_factory=dict, hash=False)  # names by key
-    max_length: int = 40
-    blocked_words: str = ""
+
+@dataclass(frozen=True)
+class Question(Configurable, ABC):
+    kind: ClassVar[str]  # Games and settings files name the kind by this.
+    title: ClassVar[str]  # It ends the sentence "Players answer with".
+    template: ClassVar[str]  # The part of a card's form that takes the answer.
+    fewest_labels: ClassVar[int] = 0  # It is 0 if the game's list of labels plays no part.
+    labels_may_change: ClassVar[bool] = True  # Labels may come and go once there are answers.
+    per_task: ClassVar[bool] = False  # Each task brings its own candidates.
+    one_of_a_list: ClassVar[bool] = False  # Answers fit a confusion matrix.
+    has_links: ClassVar[bool] = False  # The game can export a links table.
+    typed_words: ClassVar[bool] = False  # An answer is a player's own text, and may be abusive.
+
+    labels: Mapping[str, str] = field(default_factory=dict, hash=False)  # Their names, by key.
 
     @abstractmethod
     def answer(self, given: Sequence[str], candidates: Sequence[str] = ()) -> str:
@@ -70,7 +76,18 @@ class Question(ABC):
         return []
 
     @abstractmethod
-    def name(self, answer: str) -> str: ...
+    def name(self, answer: str) -> str:
+        """How tables, the API and the admin spell an answer."""
+
+    def in_words(
+        self, answer: str, candidates: Sequence[str], gettext: Callable[[str], str]
+    ) -> str:
+        """How a player reads an answer. `gettext` translates into their language."""
+        return gettext("none of these") if answer == NONE else self.name(answer)
+
+    def claim(self, candidates: Sequence[str]) -> str:
+        """What a task asks players to judge with Yes or No, if it does."""
+        return ""
 
     def labels_in(self, answer: str) -> list[str]:
         """The keys of the game's labels that an answer uses."""
@@ -79,7 +96,7 @@ class Question(ABC):
     @property
     def strata(self) -> Sequence[str]:
         """An answer from each pool of controls. Pools take turns, however skewed the answers."""
-        return (NONE, SOMETHING)
+        return (SOMETHING,)
 
     @property
     def strata_names(self) -> dict[str, str]:
@@ -118,16 +135,57 @@ class Question(ABC):
                 return ""
         return best
 
-    @property
-    def score_columns(self) -> dict[str, str]:
-        """Names by option, if all tasks share their options."""
-        return {}
-
     def ranking(self, scores: Scores, candidates: Sequence[str] = ()) -> list[tuple[str, float]]:
         """Each option's name and score, best first."""
-        columns = self.score_columns
-        named = [(columns.get(key) or self.name(key), score) for key, score in scores.items()]
+        named = [(self.option_name(key), score) for key, score in scores.items()]
         return sorted(named, key=lambda option: (-option[1], option[0]))
+
+    def option_name(self, option: str) -> str:
+        return self.name(option)
+
+    def named_scores(self, scores: Scores, candidates: Sequence[str]) -> dict[str, float]:
+        """A task's scores as the API gives them."""
+        return dict(self.ranking(scores, candidates))
+
+    @property
+    def export_columns(self) -> dict[str, Column]:
+        """The kind's own columns in the labels table. They are empty for an expert control."""
+        return {"ranking": Column(str, "Each option and its score, best first, as JSON.")}
+
+    def export_cells(self, scores: Scores, candidates: Sequence[str]) -> list[Any]:
+        """A task's value for each of `export_columns`."""
+        return [json.dumps(self.ranking(scores, candidates), ensure_ascii=False)]
+
+
+class FixedOptions(Question):
+    """All tasks share their options, so each option's score has a column in the labels table."""
+
+    @property
+    @abstractmethod
+    def options(self) -> Mapping[str, str]:
+        """Their names, by their keys in a task's scores."""
+
+    def option_name(self, option: str) -> str:
+        return self.options.get(option) or self.name(option)
+
+    def named_scores(self, scores: Scores, candidates: Sequence[str]) -> dict[str, float]:
+        return dict(zip(self.options.values(), self.export_cells(scores, ()), strict=True))
+
+    @property
+    def export_columns(self) -> dict[str, Column]:
+        meaning = "The evidence for this label, from 0 to 1. Empty for an expert control."
+        return {f"score_{name}": Column(float, meaning) for name in self.options.values()}
+
+    def export_cells(self, scores: Scores, candidates: Sequence[str]) -> list[Any]:
+        return [float(scores.get(key, 0)) for key in self.options]
+
+
+QUESTIONS: dict[str, type[Question]] = {}
+Q = TypeVar("Q", bound=type[Question])
+
+
+def register(question: Q) -> Q:
+    return add_to(QUESTIONS, question.kind, question)
 
 
 def only(given: Sequence[str]) -> str:

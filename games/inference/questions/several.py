@@ -1,8 +1,9 @@
 """Each label is a yes or a no, with two scores. An answer lists the keys of its yeses."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cached_property
 
-from games.inference.questions.base import NO_ANSWER, NotAnAnswer, Question, Scores
+from games.inference.questions.base import NO_ANSWER, FixedOptions, NotAnAnswer, Scores, register
 from games.inference.questions.single import OneLabel
 from games.inference.state import NONE, SOMETHING
 from games.tables.cells import as_list
@@ -11,13 +12,15 @@ from games.tables.names import fold
 SEPARATORS = "|;"
 
 
-class SeveralLabels(Question):
+@register
+class SeveralLabels(FixedOptions):
     kind, title = "several", "Any number of labels from a list"
+    template = "play/questions/several.html"
     fewest_labels = 1
-    labels_may_change = False  # an answer says no to every label that it does not list
+    labels_may_change = False  # An answer says no to every label that it does not list.
 
     def answer(self, given: Sequence[str], candidates: Sequence[str] = ()) -> str:
-        keys = set(given) - {""}  # the form's button has no value
+        keys = set(given) - {""}  # The form's button has no value.
         if not given or not keys <= self.labels.keys():
             raise NotAnAnswer("Choose among this game's labels.")
         return NONE + ",".join(sorted(keys))
@@ -68,7 +71,7 @@ class SeveralLabels(Question):
 
     @property
     def strata(self) -> Sequence[str]:
-        """With every other turn, a player who never ticks a label would pass half the controls."""
+        """If half the controls were "none", a player who ticks nothing would pass that half."""
         return (NONE, *[SOMETHING] * min(max(len(self.labels), 1), 5))
 
     def choices(self, answer: str, scores: Scores) -> Iterable[tuple[str, Set[str]]]:
@@ -84,13 +87,10 @@ class SeveralLabels(Question):
         yeses = [key for key in self.labels if scores.get(f"{key}+", 0) > scores.get(f"{key}-", 0)]
         return self.answer(["", *yeses]) if scores else ""
 
-    @property
-    def score_columns(self) -> dict[str, str]:
+    @cached_property
+    def options(self) -> Mapping[str, str]:
         return {
             f"{key}{sign}": f"{name}_{word}"
             for key, name in self.labels.items()
             for sign, word in (("+", "yes"), ("-", "no"))
         }
-
-
-QUESTION = SeveralLabels

@@ -1,11 +1,15 @@
-from collections.abc import Sequence
+"""Players choose one of the game's labels."""
 
-from games.inference.questions.base import NotAnAnswer, Question, only
+from collections.abc import Mapping, Sequence
+
+from games.inference.questions.base import FixedOptions, NotAnAnswer, only, register
 from games.tables.names import fold
 
 
-class OneLabel(Question):
+@register
+class OneLabel(FixedOptions):
     kind, title = "single", "One label from a list"
+    template = "play/questions/single.html"
     fewest_labels, one_of_a_list = 2, True
 
     def answer(self, given: Sequence[str], candidates: Sequence[str] = ()) -> str:
@@ -37,8 +41,5 @@ class OneLabel(Question):
         return dict(self.labels)
 
     @property
-    def score_columns(self) -> dict[str, str]:
-        return dict(self.labels)
-
-
-QUESTION = OneLabel
+    def options(self) -> Mapping[str, str]:
+        return self.labels

@@ -1,7 +1,10 @@
-"""The rules that turn rounds into solved tasks."""
+"""The rules that turn rounds into solved tasks. Importing this package registers gwap's own."""
 
-from games.inference.rules.adaptive import AdaptiveRule
-from games.inference.rules.base import Rule
-from games.inference.rules.paper import PaperRule
+from importlib import import_module
 
-RULES: dict[str, type[Rule]] = {"paper": PaperRule, "adaptive": AdaptiveRule}
+from games.inference.rules.base import RULES, Rule, register
+
+__all__ = ["RULES", "Rule", "register"]
+
+for module in ("paper", "adaptive"):  # Forms offer them in this order.
+    import_module(f"{__name__}.{module}")

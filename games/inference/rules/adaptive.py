@@ -11,7 +11,7 @@ from random import Random
 
 from games.inference.dealing import Hand, Pools
 from games.inference.grading import is_gradable, is_missed
-from games.inference.rules.base import Rule
+from games.inference.rules.base import Rule, register
 from games.inference.rules.calibration import calibrated, record_trial
 from games.inference.rules.routing import best_first, controls_wanted
 from games.inference.rules.skill import (
@@ -22,6 +22,7 @@ from games.inference.rules.skill import (
     normalised,
     odds,
 )
+from games.inference.settings import setting
 from games.inference.state import (
     CrowdState,
     Knowledge,
@@ -32,29 +33,52 @@ from games.inference.state import (
     expert_pool,
 )
 
-PATIENCE = 0.7  # each real answer past the second allows this much more doubt
+PATIENCE = 0.7  # Each real answer past the second allows this much more doubt.
 MOST_DOUBT = 0.3
-SUPPORT = 1.5  # real answers for the top label: a guess that happens to agree is not one
+SUPPORT = 1.5  # The top label needs so many real answers. A guess that agrees is not one.
 
 
+@register
 @dataclass(frozen=True)
 class AdaptiveRule(Rule):
-    learns = True
+    name, title = "adaptive", "as few answers as each task needs"
+    learns = has_confidence = True
+    deals_promoted = False
     agreeing = 2
     default_cap = 20
 
-    certainty: float = 0.95
+    certainty: float = setting(
+        0.95,
+        help="A task is solved when more players would agree with this chance. "
+        "Higher takes more answers.",
+        limits=(1 - MOST_DOUBT, 0.9999),
+    )
 
-    def checks(self) -> dict[str, tuple[bool, str]]:
-        works = 1 - MOST_DOUBT <= self.certainty <= 0.9999
-        return super().checks() | {
-            "certainty": (works, f"Use {1 - MOST_DOUBT} to 0.9999."),
-            "rule_name": (
-                self.question.one_of_a_list,
+    def problems(self) -> dict[str, str]:
+        found = super().problems()
+        if not self.question.one_of_a_list:
+            found["rule_name"] = (
                 "The adaptive rule learns which label each player takes for which, so it needs "
-                "questions with one label from a list. Choose the paper rule.",
-            ),
-        }
+                "questions with one label from a list. Choose the paper rule."
+            )
+        return found
+
+    def describe(self) -> str:
+        return (
+            "The game learns which labels each player gets right. Two or more players who agree "
+            f"solve a task, once their label is {100 * self.certainty:g}% likely. A round has "
+            f"{self.round_size} cards, with at most {self.controls_per_round} as controls, "
+            "and fewer for players whom the game knows."
+        )
+
+    def describe_method(self) -> str:
+        return (
+            f"The `{self.name}` rule learnt which labels each player confuses, and solved a task "
+            f"once more players\nwould agree with its label with a chance of {self.certainty}."
+        )
+
+    def describe_scores(self) -> str:
+        return "Each score is the chance of that label, given who answered what."
 
     def choose(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
         model, state = CrowdModel(self.labels, known.crowd), known.players[player]
@@ -140,7 +164,7 @@ class AdaptiveRule(Rule):
     ) -> None:
         """Score an expert control as if it were open, and note whether the verdict is right."""
         task = card.task
-        if task.solved_in:  # promoted, under another rule
+        if task.solved_in:  # It was promoted under another rule.
             return
         # Earlier ballots are not weighed again: their players have since been graded on this task.
         start = self.scores(task) if task.ballots else model.prior

@@ -2,21 +2,19 @@
 Crowdsourcing Contributions in Games with a Purpose". Equation numbers are the paper's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from random import Random
 
-from games.inference.dealing import Hand, Pools, nearest_first
-from games.inference.rules.base import Rule
+from games.inference.dealing import Pools
+from games.inference.rules.base import Rule, register
 from games.inference.rules.spot_checks import lacking_control_error, rechecks_wanted, spot_check
+from games.inference.settings import setting
 from games.inference.state import (
     Knowledge,
     PlayedCard,
     PlayedRound,
     PlayerState,
     TaskState,
-    expert_pool,
-    promoted_pool,
 )
 
 # Far above a sum's rounding error, far below any setting: 0.1 + 0.1 + 0.1 does not pass 0.3.
@@ -40,44 +38,102 @@ def steps_for(agreeing: int) -> dict[str, float]:
     return {"delta": 1 / agreeing, "threshold": 1 - 0.5 / agreeing}
 
 
+@register
 @dataclass(frozen=True)
 class PaperRule(Rule):
-    alpha: float = 0.7
-    delta: float = 0.25
-    threshold: float = 0.875
-    decrement: float = 0.0
-    reliability: str = Reliability.EXPONENTIAL
-    promotion: str = Promotion.UNANIMOUS
+    name, title = "paper", "a set number of agreeing answers"
+    repeats_controls = True
 
-    def checks(self) -> dict[str, tuple[bool, str]]:
-        return super().checks() | {
-            "alpha": (0 <= self.alpha < math.inf, "Below 0, mistakes would add weight."),
-            "delta": (
-                0.001 <= self.delta <= 1,
-                "An answer must raise a score, and scores stay within 0 and 1: use 0.001 to 1.",
-            ),
-            "threshold": (
-                0 <= self.threshold < 1 - TOLERANCE,
-                "Scores stay within 0 and 1 and must pass the threshold: use 0 or more, below 1.",
-            ),
-            "decrement": (0 <= self.decrement <= 1, "Scores stay within 0 and 1: use 0 to 1."),
-        }
+    delta: float = setting(
+        0.25,
+        help="What a careful answer adds to its label's score. For p agreeing answers, 1/p.",
+        limits=(0.001, 1),
+        advice="An answer must raise a score, and scores stay within 0 and 1: use 0.001 to 1.",
+    )
+    threshold: float = setting(
+        0.875,
+        help="A task is solved when a score passes this. Usually 1 - delta/2.",
+        limits=(0, 1 - 2 * TOLERANCE),
+        advice="Scores stay within 0 and 1 and must pass the threshold: use 0 or more, below 1.",
+    )
+    alpha: float = setting(
+        0.7,
+        help="At 0.7, each wrong control halves a round's weight.",
+        limits=(0, math.inf),
+        advice="Below 0, mistakes would add weight.",
+    )
+    reliability: str = setting(
+        Reliability.EXPONENTIAL.value,
+        help="How a round's wrong controls lower the weight of its answers.",
+        choices={
+            Reliability.EXPONENTIAL.value: "exp(-alpha * errors)",
+            Reliability.LINEAR.value: "1 - errors / controls",
+        },
+    )
+    decrement: float = setting(
+        0.0,
+        help="What a careful answer takes from the other labels' scores.",
+        limits=(0, 1),
+        advice="Scores stay within 0 and 1: use 0 to 1.",
+    )
+    promotion: str = setting(
+        Promotion.UNANIMOUS.value,
+        help="Which solved tasks become controls.",
+        choices={
+            Promotion.UNANIMOUS.value: "Those solved without dissent",
+            Promotion.ALL.value: "All, as in the paper",
+            Promotion.NONE.value: "None",
+        },
+    )
+    recorded_reliability: float | None = field(default=None, repr=False)
 
-    @property
-    def default_cap(self) -> int:
-        return 5 * self.agreeing
+    @classmethod
+    def settings_for(cls, agreeing: int) -> dict[str, float]:
+        return steps_for(agreeing)
+
+    def describe(self) -> str:
+        controls = self.controls_per_round
+        solving = (
+            "One careful answer solves a task."
+            if self.agreeing == 1
+            else f"{self.agreeing:,} careful players who agree solve a task."
+        )
+        if self.decrement:
+            solving += (
+                f" Each careful answer takes {self.decrement:g} from the other labels' scores."
+            )
+        weighing = (
+            f"A round has {self.round_size} cards, {controls} of them "
+            f"{'a control' if controls == 1 else 'controls'}; one wrong control leaves "
+            f"its answers {self.weight(1, controls):.0%} of their weight."
+            if controls
+            else "Rounds have no controls, so a careless answer weighs as much as a careful one."
+        )
+        return f"{solving} {weighing}"
+
+    def describe_method(self) -> str:
+        return (
+            f"Under the `{self.name}` rule, an answer added {self.delta} times its round's weight "
+            f"to its label's score.\nA task was solved when a score passed {self.threshold}, which "
+            f"took at least {self.agreeing} agreeing answer{'' if self.agreeing == 1 else 's'}."
+        )
+
+    def describe_scores(self) -> str:
+        return f"An option wins when its score passes {self.threshold}."
+
+    def describe_controls(self) -> str:
+        growth = "" if self.promotion == Promotion.NONE else " Solved tasks add to them."
+        return (
+            "A player who has seen them all gets one again in each round, so more controls make "
+            f"better play.{growth}"
+        )
 
     @property
     def agreeing(self) -> int:
         return self._answers_to_pass(0)
 
-    def choose(self, pools: Pools, player: int, known: Knowledge, rng: Random) -> Hand:
-        due = self.controls_per_round
-        controls = pools.controls(due, (expert_pool, promoted_pool))
-        rechecks = pools.rechecks(rechecks_wanted(known.players[player], due, len(controls)))
-        count = self.round_size - len(controls) - len(rechecks)
-        tasks = [place.id for place in nearest_first(pools.open_tasks(count))[:count]]
-        return Hand(tasks, controls, due, rechecks)
+    def rechecks(self, pools: Pools, player: PlayerState, new_controls: int) -> list[int]:
+        return pools.rechecks(rechecks_wanted(player, self.controls_per_round, new_controls))
 
     def measure_without_controls(self, round: PlayedRound, player: PlayerState) -> float:
         spot_check(self.question, round.cards, player, agreed_score=AGREED_ANSWERS * self.delta)
@@ -86,11 +142,16 @@ class PaperRule(Rule):
     def score(
         self, round: PlayedRound, errors: float, answers: list[PlayedCard], known: Knowledge
     ) -> tuple[float, list[bool]]:
-        if not (reliability := self.weight(errors, round.controls_due)):
+        if (reliability := self.recorded_reliability) is None:
+            reliability = self.weight(errors, round.controls_due)
+        if not reliability:
             return 0.0, []
         for card in answers:
             self.update_scores(card.task, card.label, reliability)
         return reliability, [self.is_solved(card.task) for card in answers]
+
+    def with_reliability(self, reliability: float) -> Rule:
+        return replace(self, recorded_reliability=reliability)
 
     def weight(self, errors: float, controls: int) -> float:
         """A round's reliability: exp(-alpha * errors) (Eq. 2), or 1 - errors / controls."""
@@ -103,7 +164,7 @@ class PaperRule(Rule):
         scores = task.scores
         for choice, rivals in self.question.choices(label, scores):
             if any(self.passes(scores.get(option, 0.0)) for option in (choice, *rivals)):
-                continue  # this part of the question is solved
+                continue  # This part of the question is solved.
             for rival in rivals:
                 scores[rival] = max(0.0, scores[rival] - self.decrement * reliability)
             scores[choice] = min(1.0, scores.get(choice, 0.0) + self.delta * reliability)

@@ -16,38 +16,11 @@ from games.inference.questions import QUESTIONS
 from games.studio.admin.covers import CoverForm
 from games.studio.admin.labels import LabelLines
 from games.studio.admin.mixins import RefusableForm
-from games.studio.rule_form import AgreeingForm
+from games.studio.rule_form import AgreeingForm, SettingsForm
 from games.tables.names import fold
 
-KIND_FIELDS = list(dict.fromkeys(name for kind in QUESTIONS.values() for name in kind.settings))
-WIDGETS = {"blocked_words": forms.Textarea({"rows": 3})}
 
-
-class KindSelect(forms.Select):
-    """Each option names the fields that it uses, and the style sheet hides the others."""
-
-    def create_option(self, name: str, value: Any, *args: Any, **options: Any) -> dict[str, Any]:
-        option, kind = super().create_option(name, value, *args, **options), QUESTIONS[value]
-        uses = [*kind.settings, *(["labels"] if kind.fewest_labels else [])]
-        option["attrs"]["data-uses"] = " ".join(uses)
-        return option
-
-
-class KindForm(forms.ModelForm):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        for name in self.fields.keys() & {"kind_name", *KIND_FIELDS}:
-            self.fields[name].required = False  # a hidden field must not keep the form from saving
-
-    def clean_kind_name(self) -> str:
-        return str(self.cleaned_data["kind_name"] or self.instance.kind_name)
-
-    def clean_max_length(self) -> int:
-        given = self.cleaned_data["max_length"]
-        return int(self.instance.max_length if given is None else given)
-
-
-class NewGameForm(KindForm, AgreeingForm):
+class NewGameForm(AgreeingForm):
     start = forms.ChoiceField(
         label="Start from",
         required=False,
@@ -63,13 +36,10 @@ class NewGameForm(KindForm, AgreeingForm):
     )
     settings: Settings | None = None
 
-    class Meta:
-        widgets = WIDGETS | {"kind_name": KindSelect}
-
     def clean(self) -> Any:
         data = super().clean()
         kind = QUESTIONS[data.get("kind_name", self.instance.kind_name)]()
-        if data.get("start") or not kind.fewest_labels:  # the field is hidden
+        if data.get("start") or not kind.fewest_labels:  # The field is hidden.
             data["label_lines"] = []
         elif 0 < len(data.get("label_lines", [])) < kind.fewest_labels:
             self.add_error("label_lines", "Give at least two labels, each on a line of its own.")
@@ -110,7 +80,7 @@ def free_slug(name: str) -> str:
     return next(s for s in slugs if not games.filter(Q(slug=s) | Q(former_slugs__slug=s)).exists())
 
 
-class GameForm(KindForm, CoverForm, RefusableForm):
+class GameForm(SettingsForm, CoverForm, RefusableForm):
     shown_columns = forms.MultipleChoiceField(
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -142,8 +112,7 @@ class GameForm(KindForm, CoverForm, RefusableForm):
         self.cleaned_data["ended_slugs"].delete()
 
     class Meta:
-        widgets = WIDGETS | {
-            "kind_name": KindSelect,
+        widgets = {
             "description": forms.Textarea({"rows": 3}),
             "accent": forms.ColorInput(),
             "cover": AdminFileWidget({"accept": "image/*"}),

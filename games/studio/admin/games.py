@@ -1,6 +1,8 @@
+from functools import cache
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.utils import display_for_field, flatten_fieldsets
 from django.core.exceptions import ValidationError
 from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.http import HttpRequest, HttpResponse
@@ -9,23 +11,16 @@ from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.html import format_html, format_html_join
 
-from games.catalog.models import Game, Membership, locked_game
+from games.catalog.models import Game, Membership, locked_game, setting_field
 from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for
 from games.design.changes import Change, Rescoring, obstacles, open_game
 from games.design.jobs import request_deletion
 from games.studio.admin.covers import CoverAdmin
-from games.studio.admin.game_forms import KIND_FIELDS, GameForm, NewGameForm, UnplayedGameForm
+from games.studio.admin.game_forms import GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
 from games.studio.admin.mixins import RefusingAdmin
 from games.studio.game_pages import tabs_for
-from games.studio.rule_form import (
-    ADAPTIVE_FIELDS,
-    COMMON_FIELDS,
-    PAPER_FIELDS,
-    RULE_FIELDS,
-    explain_rule,
-)
-from games.studio.wording import describe_rule
+from games.studio.rule_form import ROUND_FIELDS, explain_rule, kind_fields, rule_fields, with_fields
 
 CONTROLS = "A control is a task whose label is known. Controls measure how careful a player is."
 PLAY_BEGAN = "Play began while this page was open, so the rule stays as it was."
@@ -36,8 +31,25 @@ def listed_abilities(game: Any) -> set[Ability]:
 
 
 def has_tasks(game: Game) -> bool:
-    """They were imported for the game's kind of question, so that stays."""
+    """Tasks are imported for one kind of question, which then cannot change."""
     return game.tasks.exists()
+
+
+@cache
+def fixed_row(name: str) -> Any:
+    """A setting as a read-only row. The admin looks for the same function in two lists."""
+    field = setting_field(name)
+
+    @admin.display(description=field.verbose_name)
+    def row(game: Game) -> str:
+        return display_for_field(game.setting(name), field, "-")
+
+    row.__name__ = name  # The admin takes the row's class and help from it.
+    return row
+
+
+def fixed_rows(game: Game) -> list[Any]:
+    return list(map(fixed_row, game.scoring_settings)) if game.rounds_closed else []
 
 
 def pages_of(game: Game) -> list[tuple[str, str]]:
@@ -53,7 +65,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
     list_filter = ["state"]
     search_fields = ["name", "slug"]
     actions = ["open_games", "pause_games"]
-    view_on_site = False  # the page has a play link, with the address to share
+    view_on_site = False  # The page has its own link, with the address to share.
 
     class Media:
         css = {"all": ["studio/studio.css"]}
@@ -106,29 +118,28 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **options: Any) -> Any:
         form = NewGameForm if not obj else GameForm if obj.rounds_closed else UnplayedGameForm
-        return super().get_form(request, obj, *args, form=form, **options)
+        names = set(flatten_fieldsets(self.get_fieldsets(request, obj)))
+        names -= set(self.get_readonly_fields(request, obj))
+        return super().get_form(request, obj, *args, form=with_fields(form, names), **options)
 
     def get_inlines(self, request: HttpRequest, obj: Game | None = None) -> Any:
         return [LabelInline] if obj and (obj.kind.fewest_labels or not has_tasks(obj)) else []
 
     def get_readonly_fields(self, request: HttpRequest, obj: Game | None = None) -> Any:
         kind = ["kind_name"] if obj and has_tasks(obj) else []
-        return [
-            *kind,
-            "meaning",
-            "change_rule",
-            *(RULE_FIELDS if obj and obj.rounds_closed else []),
-        ]
+        return [*kind, "meaning", "change_rule", *(fixed_rows(obj) if obj else [])]
 
     def get_fieldsets(self, request: HttpRequest, obj: Game | None = None) -> Any:
         if not obj:
-            own = ["question", "kind_name", "label_lines", *KIND_FIELDS, "agreeing", "meaning"]
+            own = ["question", "kind_name", "label_lines", *kind_fields(), "agreeing", "meaning"]
             return [
                 (None, {"fields": ["name", "start", "settings_file"]}),
                 (None, {"fields": own, "classes": ["from-nothing"]}),
             ]
-        kind = ["kind_name", *(obj.kind.settings if has_tasks(obj) else KIND_FIELDS)]
-        rounds = ["round_size", "controls_per_round", "round_seconds"]
+        fixed = obj.scoring_settings if obj.rounds_closed else []
+        of_kind = obj.kind.settings() if has_tasks(obj) else kind_fields()
+        kind = ["kind_name", *(name for name in of_kind if name not in fixed)]
+        rounds = [*ROUND_FIELDS, "round_seconds"]
         slugs = ["slug", "ended_slugs"] if obj.former_slugs.exists() else ["slug"]
         general = [
             (None, {"fields": ["name", *slugs, "question", *kind, "description", "state"]}),
@@ -137,20 +148,16 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
             ("Players", {"fields": ["listed", "sign_in_required", "show_leaderboards", "consent"]}),
             ("Rounds", {"fields": rounds, "description": CONTROLS}),
         ]
+        solving = [*rule_fields(), "meaning"]
         if obj.rounds_closed:
-            fixed = [name for name in RULE_FIELDS if name in obj.scoring_settings]
-            fixed += ["rescore"] if obj.rule.learns else []
-            return [*general, ("Solving", {"fields": ["meaning", "change_rule", *fixed]})]
-        return [
-            *general,
-            ("Solving", {"fields": [*COMMON_FIELDS, "meaning"]}),
-            ("The paper rule", {"fields": ["agreeing", *PAPER_FIELDS], "classes": ["for-paper"]}),
-            ("The adaptive rule", {"fields": ADAPTIVE_FIELDS, "classes": ["for-adaptive"]}),
-        ]
+            free = [name for name in obj.rule.settings() if name not in [*fixed, *rounds]]
+            solving = ["meaning", "change_rule", *fixed_rows(obj), *free]
+            solving += ["rescore"] if obj.rule.learns else []
+        return [*general, ("Solving", {"fields": solving})]
 
     @admin.display(description="In words")
     def meaning(self, game: Game) -> str:
-        return format_html('<span id="meaning" role="status">{}</span>', describe_rule(game))
+        return format_html('<span id="meaning" role="status">{}</span>', game.rule.in_words())
 
     @admin.display(description="To change it")
     def change_rule(self, game: Game) -> str:
@@ -163,7 +170,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
     @admin.display(description="Name", ordering="name")
     def title(self, game: Game) -> str:
         pages = pages_of(game)
-        if game.rounds_closed:  # it is set up
+        if game.rounds_closed:  # It has been set up, so another page comes first.
             pages.sort(key=lambda page: page[1] == "Set up")
         if not pages:
             return game.name
@@ -221,7 +228,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
     @admin.action(description="Pause selected games", permissions=["change"])
     def pause_games(self, request: HttpRequest, queryset: QuerySet[Game]) -> None:
         for game in queryset:
-            if game.state == Game.State.DRAFT:  # players can see a paused game
+            if game.state == Game.State.DRAFT:  # Pausing would show it to players.
                 self.message_user(request, f"“{game}” stays a draft.", messages.WARNING)
                 continue
             game.state = Game.State.PAUSED

@@ -14,7 +14,6 @@ from games.studio.estimates import estimate
 from games.studio.game_pages import game_page, log, render_page
 from games.studio.pages.preview import was_previewed
 from games.studio.pages.sharing import is_local, play_link
-from games.studio.wording import describe_rule
 from games.tasks.models import Task
 from games.tasks.showing import lessons
 
@@ -52,7 +51,7 @@ def set_up(request: HttpRequest, game: Game) -> HttpResponse:
         rounds_covered=controls // max(1, game.controls_per_round),
         examples=examples_of(game),
         previewed=was_previewed(request, game),
-        meaning=describe_rule(game),
+        meaning=game.rule.in_words(),
         estimate=estimate(game.rule, game.tasks_total if game.tasks_open else 0, controls),
         fewest_answers=game.tasks_total * game.rule.agreeing,
         obstacles=obstacles(game),

@@ -14,7 +14,6 @@ from games.catalog.roles import Ability
 from games.datasets.bundle_tables import flagged_tasks, shared_tables
 from games.datasets.jobs import request_export
 from games.datasets.labels import has_images, item_kinds
-from games.datasets.links import takes_typed_words
 from games.datasets.models import Export, Publication
 from games.datasets.publishing import (
     CHOICES,
@@ -51,7 +50,7 @@ class BundleForm(MergingForm, forms.ModelForm):
         applies = {
             "columns": game.columns,
             "media": has_images(game) or any(kind.has_file for kind in item_kinds(game)),
-            "all_words": takes_typed_words(game),
+            "all_words": game.kind.typed_words,
         }
         self.fields = {name: f for name, f in self.fields.items() if applies.get(name, True)}
 

@@ -12,21 +12,21 @@ from django.shortcuts import get_object_or_404, redirect
 from games.aggregation.jobs import confirm, preview_proposal, propose, recompute_game
 from games.aggregation.models import Proposal
 from games.aggregation.proposals import Kind, check, is_stale
-from games.catalog.models import Game
+from games.catalog.models import COLUMNS, Game
 from games.catalog.roles import Ability
+from games.design.changes import unanswerable_control
 from games.jobs.queue import enqueue
 from games.jobs.status import status_of
 from games.studio.game_pages import game_page, log, posted_answer, render_page
 from games.studio.proposals import describe, effects, player_names, rule_in_words
-from games.studio.rule_form import ADAPTIVE_FIELDS, PAPER_FIELDS, RULE_FIELDS, RuleForm
-from games.studio.wording import describe_rule
+from games.studio.rule_form import RuleForm, form_for, rule_fields
 
 SHOWN = 20
 
 
 @game_page("undo/", Ability.DESIGN)
 def undo(request: HttpRequest, game: Game) -> HttpResponse:
-    if request.method == "POST":  # after a failure
+    if request.method == "POST":  # The page offers this after a recompute has failed.
         enqueue(recompute_game, game.pk)
         log(request.user, game, "Asked for a recompute.")
         return redirect(request.path)
@@ -45,7 +45,7 @@ def undo(request: HttpRequest, game: Game) -> HttpResponse:
         awaits_job=job.working,
         title="Undo",
         sought=sought,
-        meaning=describe_rule(game),
+        meaning=game.rule.in_words(),
         excluded=game.participants.filter(excluded=True).select_related("player")[: SHOWN + 1],
         changes=[(change, describe(game, change, names)) for change in recent],
     )
@@ -78,14 +78,16 @@ def correct(request: HttpRequest, game: Game, task_id: int) -> HttpResponse:
 
 @game_page("undo/rule/", Ability.DESIGN)
 def change_rule(request: HttpRequest, game: Game) -> HttpResponse:
-    form = RuleForm(request.POST or None, instance=copy(game))
+    names = list(dict.fromkeys([*rule_fields(), *game.scoring_settings]))
+    form = form_for(RuleForm, names)(request.POST or None, instance=copy(game))
+    changes_kind = form.is_valid() and form.instance.kind != game.kind
+    if changes_kind and (problem := unanswerable_control(form.instance)):
+        form.add_error(None, problem)
     if form.is_valid():
-        values = {name: getattr(form.instance, name) for name in RULE_FIELDS}
+        columns = [name for name in [*names, "extra_settings"] if name in COLUMNS]
+        values = {name: getattr(form.instance, name) for name in columns}
         return start(request, game, Kind.RULE, game.pk, **values)
-    for_rule = dict.fromkeys(["agreeing", *PAPER_FIELDS], "for-paper")
-    for_rule |= dict.fromkeys(ADAPTIVE_FIELDS, "for-adaptive")
-    rows = [(field, for_rule.get(field.name, "")) for field in form]
-    context = {"form": form, "rows": rows, "meaning": describe_rule(game)}
+    context = {"form": form, "meaning": game.rule.in_words()}
     return render_page(request, game, "undo_rule", title="Change the rule", **context)
 
 
@@ -151,5 +153,5 @@ def carry_out(request: HttpRequest, game: Game, change: Proposal) -> HttpRespons
                 messages.info(request, "That change was made already.")
     except ValidationError:
         messages.error(request, "Nothing was changed.")
-        return redirect(request.path)  # which says why
+        return redirect(request.path)  # That page says why.
     return redirect("admin:game_undo", game.pk)

@@ -202,7 +202,7 @@ def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
             listed = (f"{name} ({using[key]:,})" for key, name in names.items())
             yield f"Labels (and their controls): {', '.join(listed)}."
         controls, each = sum(counts.values()), plan.game.controls_per_round
-        if controls and each and not plan.game.rule.learns:
+        if controls and each and plan.game.rule.repeats_controls:
             yield f"They last a player {controls // each:,} rounds, and are then dealt again."
     else:
         yield "The game has no labels: run this again with --labels a,b,c."
