@@ -191,7 +191,7 @@ def test_a_designer_downloads_and_loads_in_the_studio(client):
 
 
 def test_the_docs_name_every_key_and_their_example_loads():
-    page = (Path(__file__).parents[2] / "docs/settings-files.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/settings.md").read_text("utf-8")
     assert {*fields_by_key(), *PRESETS} <= set(re.findall(r"`([\w-]+)`", page))
     example = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
     assert "labels" in load_settings(blank(), read_settings(example.encode()))

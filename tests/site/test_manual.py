@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.core.management import get_commands
 
 from gwap.cli import main
@@ -34,6 +35,16 @@ def test_links_and_their_anchors_resolve(page):
 
 def test_the_readme_leads_to_every_page():
     assert set(ROOT.glob("docs/*.md")) <= {ROOT / path for path, _ in links(ROOT / "README.md")}
+
+
+def test_the_diagram_shows_the_relations_of_the_models():
+    models = {model.__name__: model for model in apps.get_models()}
+    glossary = (ROOT / "docs/glossary.md").read_text("utf-8")
+    lines = re.findall(r"(\w+) \|([|o])--o([|{]) (\w+) :", glossary)
+    assert len(lines) == glossary.count(" : ") > 0
+    for parent, least, most, child in lines:
+        (field,) = (f for f in models[child]._meta.fields if f.related_model is models[parent])
+        assert (field.null, field.one_to_one) == (least == "o", most == "|"), field
 
 
 def test_the_help_lists_exactly_our_commands(monkeypatch, capsys):
