@@ -134,6 +134,7 @@ def pytest_collection_modifyitems(config, items):
         needs_server = {"chromium", "live_server"} & set(item.fixturenames)
         return not needs_server and not item.get_closest_marker("slow")
 
+    collected = set(items)
     if config.getoption("--database-tests"):
         items[:] = filter(uses_database, items)
     if config.getoption("--quick"):
@@ -141,8 +142,8 @@ def pytest_collection_modifyitems(config, items):
         for item in filter(is_quick, items):
             first_cases.setdefault(item.nodeid.partition("[")[0], item)
         items[:] = first_cases.values()
+    config.hook.pytest_deselected(items=list(collected.difference(items)))
 
 
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection would walk every library that the tests import.
-    gc.set_threshold(20_000)

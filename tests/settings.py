@@ -1,6 +1,7 @@
 """The real settings on a scratch data folder, never the user's site."""
 
 import atexit
+import gc
 import os
 import shutil
 import sys
@@ -12,6 +13,8 @@ def scratch_folder(parent=None):
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
+
+gc.set_threshold(20_000)  # as in a web process
 
 # Without cached bytecode, every process that a test starts would compile gwap again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
