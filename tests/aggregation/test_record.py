@@ -68,7 +68,7 @@ def derived(tables):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_live_result_equals_the_rebuilt_one(seed, monkeypatch):
-    monkeypatch.setattr(rebuilding, "BATCH", 7)
+    monkeypatch.setattr(rebuilding, "ROUNDS_AT_ONCE", 7)
     game = messy_game(seed)
     verify(game)
     before = stored()
