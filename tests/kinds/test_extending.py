@@ -78,11 +78,11 @@ def count_a_round(page, off_by):
     """Count the open tasks exactly, and the controls wrongly by so many."""
     for number in range(1, 5):
         expect(page.locator("#stage h1")).to_contain_text(f"Card {number} of 4")
-        page.screenshot(path="count.png")
+        screenshot(page, "count.png")
         dots = page.locator("#text").inner_text().count("●")
         give(page, dots if dots in (5, 8) else dots + off_by)
     expect(page.locator(".reveal li")).to_have_count(4)
-    page.screenshot(path=f"off-by-{off_by}.png")
+    screenshot(page, f"off-by-{off_by}.png")
     return sorted(li.get_attribute("class") for li in page.locator(".reveal li").all())
 
 

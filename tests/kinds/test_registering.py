@@ -21,6 +21,7 @@ from games.tasks.models import Task
 from tests.api.calling import Api, member
 from tests.factories import GameFactory, make_game
 from tests.kinds.test_extending import blocks
+from tests.play.browsing import screenshot
 from tests.playing import play_out, play_round, run_jobs, verify
 from tests.studio.signed_in import sign_in
 from tests.studio.test_games import GAMES, edit  # noqa: F401
@@ -173,4 +174,4 @@ def test_the_form_shows_only_the_chosen_settings(browser, live_server, admin_use
         page.fill("[name=witnesses]", "4")
         assert shown() == ["tolerance", "witnesses"]
         page.locator("#meaning", has_text="when 4 players agree").wait_for()
-        page.screenshot(path=tmp_path / "settings.png", full_page=True)
+        screenshot(page, tmp_path / "settings.png", full_page=True)

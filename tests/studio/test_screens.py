@@ -9,6 +9,7 @@ from games.datasets.jobs import request_export
 from games.players.models import Player
 from games.studio.game_pages import TABS, log
 from tests.factories import make_game
+from tests.play.browsing import screenshot
 from tests.playing import play_out, run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.signed_in import tab  # noqa: F401
@@ -75,13 +76,13 @@ def test_a_phone_shows_what_matters_without_a_scroll(tab, tmp_path):
     game = make_game(tasks=8)
     tab.goto(f"/admin/games/{game.pk}/setup/controls/")
     expect(tab.get_by_role("button", name="dog")).to_be_in_viewport()
-    tab.screenshot(path=tmp_path / "controls.png")
+    screenshot(tab, tmp_path / "controls.png")
 
     tab.goto(f"/admin/catalog/game/{game.pk}/change/")
     tab.fill("#id_controls_per_round", "5")
     tab.click("[name=_save]")
     expect(tab.get_by_text("cannot be open like this")).to_be_in_viewport()
-    tab.screenshot(path=tmp_path / "refusal.png")
+    screenshot(tab, tmp_path / "refusal.png")
 
     play_out(game)
     tab.goto(tables := f"/admin/games/{game.pk}/dashboard/evaluation/")
