@@ -10,7 +10,7 @@ from django.core.management import execute_from_command_line
 from games.db.outages import is_database_outage, is_outage
 from games.files.disk import write_failure
 
-# Django's own list buries these among thirty others.
+# Django's own help would list gwap's commands among thirty others.
 OVERVIEW = """\
 usage: gwap COMMAND [OPTIONS]
 
@@ -45,11 +45,11 @@ def main() -> None:
         os.environ["DJANGO_SETTINGS_MODULE"] = "gwap.settings"
     try:
         execute_from_command_line()
-    except (Exception, SystemExit) as error:  # Django exits once it has printed a CommandError
+    except (Exception, SystemExit) as error:  # Django exits after printing a CommandError.
         # SQLite reports most writes to a full disk as a mere "disk I/O error".
         if is_database_outage(error) and (failure := write_failure(settings.DATA_DIR)):
             print(failure, file=sys.stderr)
         if isinstance(error, SystemExit) or not is_outage(error) or "--traceback" in sys.argv:
             raise
         sys.exit(f"Stopped, as the disk, the database or the network failed: {error}")
-    gc.freeze()  # or Python would search all of Django for garbage on its way out
+    gc.freeze()  # Otherwise Python would search all of Django for garbage as it exits.

@@ -3,15 +3,21 @@
 An event loop reads each request whole and sends each reply. Django runs in between, on a few
 threads that last as long as the process, and so do their database connections. Django's own ASGI
 handler opens a connection for each request, and stores a body of any size from anyone.
+
+A spawned process imports this module before Django is set up, so it must import no model.
 """
 
 import asyncio
+import gc
+import multiprocessing
+import os
 import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
+from threading import Thread
 from typing import IO, Any, TypeVar
 
 from django.conf import settings
@@ -20,6 +26,7 @@ from django.core.handlers.base import BaseHandler
 from django.core.signals import request_started
 from django.db import connections
 from django.urls import set_script_prefix
+from django.utils.module_loading import import_string
 
 from gwap.replies import SMALL_BODY, Continue, Reply, refusal
 
@@ -28,12 +35,12 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 T = TypeVar("T")
 
-# More would give fewer answers a second. SQLite takes one writer at a time in any case.
+# More threads would give fewer answers a second. SQLite takes one writer at a time in any case.
 PLAY_THREADS = {"sqlite": 1, "postgresql": 2}
-PAGE_THREADS = 3  # for all else, which may wait for a password's hash, for mail or for S3
+PAGE_THREADS = 3  # Other pages have their own, since they may wait for a password hash, mail or S3.
 MAX_CONNECTIONS = 1024
 BODY_STALL_SECONDS = 60
-REPLY_STALL_SECONDS = 600  # a person may pause a download
+REPLY_STALL_SECONDS = 600  # A person may pause a download.
 LINGER_SECONDS = 5
 PLAY = re.compile(r"/games/[^/]+/(rounds/\d+/)?|/api/v1/play/.*|/health/")
 # Adding tasks waits for images from other sites, so it counts as an upload at any size.
@@ -54,8 +61,8 @@ class Gateway:
         self.django = django
         self.play = ThreadPoolExecutor(PLAY_THREADS[connections["default"].vendor], "play")
         self.pages = ThreadPoolExecutor(PAGE_THREADS, "page")
-        self.uploads = ThreadPoolExecutor(4, "upload")  # one can keep Django busy for minutes
-        self.pieces = ThreadPoolExecutor(4, "piece")  # of large bodies and of long replies
+        self.uploads = ThreadPoolExecutor(4, "upload")  # An upload can take minutes.
+        self.pieces = ThreadPoolExecutor(4, "piece")  # These store bodies and read long replies.
         self.unanswered = 0
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -79,7 +86,7 @@ class Gateway:
         try:
             size = await self.read_body(scope, receive, body)
         except BaseException:
-            self.pieces.submit(body.close)  # removing a huge file is slow
+            self.pieces.submit(body.close)  # Removing a huge file is slow.
             raise
         else:
             if size > SMALL_BODY or (size and ADDS_TASKS.fullmatch(scope["path"])):
@@ -94,7 +101,7 @@ class Gateway:
         headers = dict(scope["headers"])
         chunked = b"transfer-encoding" in headers
         declared = 0 if chunked else int(headers.get(b"content-length", 0))
-        allowed = await self.allowance(scope, declared)
+        allowed = await self.body_limit(scope, declared)
         size, more = 0, chunked
         while more or size < declared:
             try:
@@ -107,7 +114,7 @@ class Gateway:
             size += len(message["body"])
             more = chunked and message["more_body"]
             if size > allowed:
-                allowed = await self.allowance(scope, size)
+                allowed = await self.body_limit(scope, size)
             if size <= SMALL_BODY:
                 body.write(message["body"])
                 continue
@@ -118,7 +125,7 @@ class Gateway:
                 raise refuse(scope, 507, cause) from error
         return size
 
-    async def allowance(self, scope: Message, size: int) -> int:
+    async def body_limit(self, scope: Message, size: int) -> int:
         """The most that this request may send. It is refused if that is less than `size`."""
         if size <= SMALL_BODY:
             return SMALL_BODY
@@ -137,7 +144,8 @@ class Gateway:
         except (ValueError, LookupError):
             return Reply(refusal(scope["path"], 400, "The request's headers are malformed."))
         cookies = (value for name, value in scope["headers"] if name == b"cookie")
-        request.META["HTTP_COOKIE"] = b"; ".join(cookies).decode("latin1")  # Django uses commas
+        # Django would join several Cookie headers with commas, and then misread them.
+        request.META["HTTP_COOKIE"] = b"; ".join(cookies).decode("latin1")
         request.META["CONTENT_LENGTH"] = str(size)
         request.META["gwap.awaits_body"] = body is None
         set_script_prefix(request.META["SCRIPT_NAME"])
@@ -168,6 +176,21 @@ class Gateway:
                 await run_and_disconnect(self.pieces, reply.close)
 
 
+def load_application(path: str) -> Gateway:
+    """Start one of `gwap serve`'s processes."""
+    if parent := multiprocessing.parent_process():
+
+        def exit_with_parent() -> None:
+            parent.join()
+            os._exit(1)  # Otherwise this worker would hold the port after its parent is killed.
+
+        Thread(target=exit_with_parent, daemon=True).start()
+    application = Gateway(import_string(path))
+    gc.freeze()  # Otherwise garbage collection would walk all of Django while a game is locked.
+    gc.set_threshold(20_000)
+    return application
+
+
 def refuse(scope: Message, status: int, cause: str) -> Refused:
     return Refused(Reply(refusal(scope["path"], status, cause)))
 
@@ -179,7 +202,7 @@ async def discard_input(receive: Receive) -> None:
 
 
 def write_to_disk(body: IO[bytes], piece: bytes) -> None:
-    settings.SCRATCH_DIR.mkdir(exist_ok=True)  # someone may have cleared it away
+    settings.SCRATCH_DIR.mkdir(exist_ok=True)  # Someone may have deleted the folder.
     body.write(piece)
     body.flush()
 
@@ -191,7 +214,7 @@ def run(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> Awaitab
 def run_and_disconnect(
     pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any
 ) -> Awaitable[T]:
-    """For threads that seldom need the database, and so keep no connection to it."""
+    """Like `run`, for threads that seldom need the database and should keep no connection."""
 
     def work_and_disconnect() -> T:
         try:

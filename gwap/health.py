@@ -1,4 +1,4 @@
-"""What a probe or a monitor asks, and the reply to a request that failed."""
+"""The health check, and the reply to a request that failed."""
 
 import logging
 import sys
@@ -20,12 +20,12 @@ logger = logging.getLogger(__name__)
 
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    """Only the database can fail it: play goes on without Redis and without workers."""
+    """Only a database fault gives a 503, since play goes on without Redis and without workers."""
     try:
         if failure := database_write_failure():
             logger.error("The database has no room. %s", failure)
             return JsonResponse({"database": "full", "jobs": "unknown"}, status=503)
-        if is_read_only():  # Some hosts make it so when its disk is nearly full.
+        if is_read_only():  # Some hosts make a database read-only when its disk is nearly full.
             logger.error("The database is read-only.")
             return JsonResponse({"database": "read-only", "jobs": "unknown"}, status=503)
         jobs = health_of_jobs()
@@ -45,7 +45,7 @@ def answer_probes(get_response: View) -> View:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """It must need no database."""
+    """The reply to an uncaught error. It uses no database, which may be what failed."""
     if is_outage(sys.exception()):
         status, headers = 503, {"Retry-After": "5"}
         code, detail = "unavailable", "The server's database or disk failed. Try again shortly."

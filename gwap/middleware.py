@@ -24,7 +24,8 @@ class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
         response: HttpResponseBase = super().serve(static_file, request)
         if response.status_code != 200 or not response["Content-Type"].startswith("text/"):
             return response
-        del response["ETag"]  # gzip would weaken it past WhiteNoise's check; the date still serves
+        # gzip makes an ETag weak, which WhiteNoise never matches. Last-Modified still gives a 304.
+        del response["ETag"]
         return GZipMiddleware(self.get_response).process_response(request, response)
 
 

@@ -1,10 +1,10 @@
-"""What Django hands back to the gateway. It imports no model."""
+"""What Django hands back to the gateway. Like the gateway, this must import no model."""
 
 from django.http import FileResponse, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils import translation
 
-SMALL_BODY = 256 * 1024  # what any visitor may send; it is kept in memory
-PIECE = 64 * 1024  # of a long reply; a stalled client keeps a few of them in memory
+SMALL_BODY = 256 * 1024  # Any visitor may send this much. It is kept in memory.
+PIECE = 64 * 1024  # A long reply is sent in such pieces. A stalled client holds a few in memory.
 
 API_CODES = {
     400: "parse_error",

@@ -1,7 +1,8 @@
-"""Set by environment variables alone: docs/running.md lists them."""
+"""Django's settings. An operator changes them only through environment variables."""
 
 import sqlite3
 import sys
+from logging import LogRecord
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,8 @@ from csp.constants import NONCE, NONE, SELF
 from environ import Env
 
 from gwap import variables
-from gwap.logs import without_secrets
-from gwap.variables import secret_key
 
-# A wheel holds the templates and static files inside the package; a checkout, beside it.
+# A wheel holds the templates and static files inside the package. A checkout has them beside it.
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
@@ -26,13 +25,13 @@ DEMO = variables.flag("GWAP_DEMO")
 if DEMO:
     DATA_DIR, DATABASE_URL, REDIS_URL, S3_BUCKET = DATA_DIR / "demo", "", "", ""
     DATA_DIR.mkdir(mode=0o700, exist_ok=True)
-    SESSION_COOKIE_NAME = "demo_sessionid"  # cookies ignore the port
+    SESSION_COOKIE_NAME = "demo_sessionid"  # Cookies are shared by all ports of a host.
 
 if S3_BUCKET and not variables.text("GWAP_SECRET_KEY"):
     sys.exit("With GWAP_S3_BUCKET, set GWAP_SECRET_KEY: each machine would make its own.")
 
 DEBUG = variables.flag("GWAP_DEBUG")
-SECRET_KEY = secret_key(variables.text("GWAP_SECRET_KEY"), DATA_DIR / "secret")
+SECRET_KEY = variables.secret_key(variables.text("GWAP_SECRET_KEY"), DATA_DIR / "secret")
 ALLOWED_HOSTS = variables.names("GWAP_ALLOWED_HOSTS") or ["localhost", "127.0.0.1", "[::1]"]
 
 LOGIN_PROVIDERS = [name.lower() for name in variables.names("GWAP_LOGIN_PROVIDERS")]
@@ -113,23 +112,23 @@ if DATABASE_URL:
 else:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "gwap.sqlite3"}
 if database["ENGINE"].endswith("sqlite3"):
-    if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING, which play needs
+    if sqlite3.sqlite_version_info < (3, 35):  # Play needs RETURNING, which came in 3.35.
         sys.exit(
             f"gwap needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
             "Use a newer build of Python, or PostgreSQL: set DATABASE_URL."
         )
     database["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",  # or a read-then-write fails instead of waiting
+        "transaction_mode": "IMMEDIATE",  # Otherwise a write after a read fails, and does not wait.
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    # A pooler would lose such a cursor. games/db/receivers.py allows them where there is none.
+    # A pooler would lose such cursors. games/db/receivers.py turns them on if it finds no pooler.
     database["DISABLE_SERVER_SIDE_CURSORS"] = True
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = REDIS_URL or "memory://localhost"  # kombu warns without a host
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost"  # Kombu warns if there is no host.
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     # Play must not wait for a broker that is down.
     {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
@@ -139,14 +138,14 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 SWEEP_SECONDS = 5
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file, so it runs on any machine
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no file, so any machine can run it.
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
-WHITENOISE_USE_FINDERS = True  # each machine serves its own version's files, with no copy to share
+WHITENOISE_USE_FINDERS = True  # Files are served from the package, so nothing is collected.
 STORAGES = {
     "default": {"BACKEND": "games.files.storages.MediaStorage"},
-    "private": {  # never served as it is: exports hold the answers to controls
+    "private": {  # It has no public address, because exports hold the answers to controls.
         "BACKEND": "games.files.storages.FolderStorage",
         "OPTIONS": {"location": DATA_DIR / "private"},
     },
@@ -163,7 +162,7 @@ if S3_BUCKET:
             "BACKEND": backend,
             "OPTIONS": {"bucket_name": bucket, "location": location},
         }
-SCRATCH_DIR = DATA_DIR / "writing"  # the system's temporary folder may be small, or in memory
+SCRATCH_DIR = DATA_DIR / "writing"  # The system's temporary folder may be small, or in memory.
 SCRATCH_DIR.mkdir(exist_ok=True)
 FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
 MEDIA_ROOT = DATA_DIR / "media"
@@ -247,7 +246,7 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_CHANGE_EMAIL = True
-ACCOUNT_RATE_LIMITS = {  # a whole class shares one address, and mistypes
+ACCOUNT_RATE_LIMITS = {  # These are generous, since a whole class shares one address.
     "guest": "300/10m/ip",
     "signup": "150/10m/ip",
     "login": "300/10m/ip",
@@ -255,7 +254,7 @@ ACCOUNT_RATE_LIMITS = {  # a whole class shares one address, and mistypes
     "reset_password": "60/10m/ip,3/10m/key",
     "reset_password_from_key": "150/10m/ip",
 }
-SOCIALACCOUNT_AUTO_SIGNUP = False  # or a real name would become the public one
+SOCIALACCOUNT_AUTO_SIGNUP = False  # Otherwise a real name would become the player's public name.
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {
     name: {
         "APP": {
@@ -289,6 +288,16 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("it", "Italiano")]
 LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = variables.text("GWAP_TIME_ZONE", "UTC")
+
+
+def without_secrets(record: LogRecord) -> bool:
+    """Name a failed request by its route: a path may hold a password reset's key."""
+    if match := getattr(getattr(record, "request", None), "resolver_match", None):
+        request = record.request  # type: ignore[attr-defined]
+        record.msg = record.getMessage().replace(request.path, f"{request.method} /{match.route}")
+        record.args = ()
+    return True
+
 
 LOG_LEVEL = variables.text("GWAP_LOG_LEVEL").upper() or ("INFO" if REDIS_URL else "WARNING")
 if LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):

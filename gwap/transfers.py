@@ -1,4 +1,4 @@
-"""Who may send how much. A request's headers settle it, before its body is read."""
+"""Limits on the size of a request's body, decided from its headers before the body is read."""
 
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -44,7 +44,7 @@ class TransferMiddleware(MiddlewareMixin):
 def page_limit(request: HttpRequest) -> tuple[int, str]:
     """The size that the body may have, and what to say if it is larger."""
     if admin.site.has_permission(request):
-        return MAX_UPLOAD + SMALL_BODY, TOO_LARGE  # with room for the rest of the form
+        return MAX_UPLOAD + SMALL_BODY, TOO_LARGE  # The rest of the form needs room too.
     return SMALL_BODY, "Sign in to the admin to send a file of this size."
 
 

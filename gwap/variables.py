@@ -40,7 +40,7 @@ def number(name: str, default: int) -> int:
 
 
 def names(name: str) -> list[str]:
-    """Separated by commas, spaces or both. Caddy, which reads the host names, needs spaces."""
+    """A list separated by commas or spaces. Caddy reads the same host names, and needs spaces."""
     return text(name).replace(",", " ").split()
 
 
@@ -51,7 +51,7 @@ def folder(name: str, default: str) -> Path:
 
 
 def url(name: str, example: str) -> str:
-    """The message leaves the value out, as it may hold a password."""
+    """An address. The error leaves the value out, as it may hold a password."""
     value = text(name)
     if value and "://" not in value:
         sys.exit(f"{name} must be an address such as {example}.")
@@ -59,7 +59,7 @@ def url(name: str, example: str) -> str:
 
 
 def redis_url(name: str) -> str:
-    """With TLS, it asks for the certificate to be checked. Unasked, Celery accepts any."""
+    """With TLS, add the option that checks the certificate. Without it, Celery accepts any."""
     address = url(name, "redis://host:6379/0")
     if (parts := urlsplit(address)).scheme != "rediss":
         return address
@@ -89,7 +89,7 @@ def stored_secret(path: Path) -> str:
     """The secret in `path`, made on first use and readable by its owner alone."""
     path.touch(mode=0o600)
     with path.open("r+") as file:
-        locks.lock(file, locks.LOCK_EX)  # processes that start together must agree
+        locks.lock(file, locks.LOCK_EX)  # Processes that start together must get the same key.
         if not (secret := file.read().strip()):
             file.write(secret := secrets.token_urlsafe(KEY_LENGTH)[:KEY_LENGTH])
         return secret

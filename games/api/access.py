@@ -28,7 +28,7 @@ class KeyAuthentication(Bearer):
 
 
 class TokenAuthentication(Bearer):
-    """The request gets no user, even if the player has an account: so it has no role."""
+    """The request stays anonymous even if the player has an account, so a token has no role."""
 
     def authenticate_credentials(self, key: str) -> tuple[Any, Token]:
         if key.startswith(Key.prefix):
@@ -47,7 +47,7 @@ class HasCredential(permissions.BasePermission):
 
 
 class CredentialThrottle(throttling.SimpleRateThrottle):
-    """Each pupil in a class has an allowance of their own."""
+    """Limit each key or token, so that players who share an address do not share a limit."""
 
     rate = "600/min"
 

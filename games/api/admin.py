@@ -33,7 +33,7 @@ class KeyAdmin(admin.ModelAdmin):
         return keys if request.user.is_superuser else keys.filter(user=request.user.pk)
 
     def has_view_permission(self, request: HttpRequest, obj: Key | None = None) -> bool:
-        return True  # whoever may enter the admin, and only the keys above
+        return True  # Anyone in the admin may, since get_queryset() decides which keys they see.
 
     has_module_permission = has_add_permission = has_delete_permission = has_view_permission
 
@@ -46,8 +46,9 @@ class KeyAdmin(admin.ModelAdmin):
         context |= {"title": "New API key", "form": form, "opts": self.opts}
         if not form.is_valid():
             return render(request, "api/new_key.html", context)
-        # In this response alone: a message would be stored in a cookie or the session.
+        # The secret is shown in this response, because a message would be stored in the session.
         key, context["secret"] = Key.issue(user=request.user, **form.cleaned_data)
         response = render(request, "api/new_key.html", context, status=HTTPStatus.CREATED)
-        response["Location"] = reverse("admin:api_key_change", args=[key.pk])  # a reload goes there
+        # If the form is sent again, the browser is redirected to this address.
+        response["Location"] = reverse("admin:api_key_change", args=[key.pk])
         return response

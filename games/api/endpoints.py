@@ -1,4 +1,4 @@
-"""What all endpoints share: reading a request, finding its game, and pages."""
+"""What all endpoints share: reading a request, finding its game, and pagination."""
 
 import json
 from functools import cache
@@ -55,7 +55,7 @@ class LimitedParser(parsers.BaseParser):
 
 
 class Strict(serializers.Serializer):
-    """A misspelt field is an error, or it would seem to have been saved."""
+    """Refuse unknown fields. Otherwise a misspelt one would seem to have been saved."""
 
     def to_internal_value(self, data: Any) -> Any:
         known = [name for name, field in self.fields.items() if not field.read_only]
@@ -76,11 +76,12 @@ class Endpoint(APIView):
     parser_classes = [LimitedParser]
     renderer_classes = [JSONRenderer]
     throttle_classes = [CredentialThrottle, AddressThrottle]
-    metadata_class = None  # the schema describes it
+    metadata_class = None  # OPTIONS gives no description, since the schema has one.
     max_bytes = 1_000_000
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # a download is no JSON
+        # Ignore the Accept header, since a client that downloads a file does not ask for JSON.
+        return super().perform_content_negotiation(request, force=True)
 
     def known_games(self) -> QuerySet[Game]:
         """The games that the caller may know to exist."""
@@ -134,7 +135,7 @@ class PlayerEndpoint(PublicEndpoint):
 
 class PageQuery(serializers.Serializer):
     cursor = serializers.RegexField(
-        r"^[0-9]{1,18}$", required=False, help_text="That of the page before."
+        r"^[0-9]{1,18}$", required=False, help_text="The `cursor` of the previous page."
     )
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
 
@@ -150,7 +151,7 @@ def page_of(row: type[serializers.Serializer]) -> type[serializers.Serializer]:
 
 
 def page(request: Request, rows: QuerySet, row: type[serializers.Serializer]) -> Response:
-    """Oldest first."""
+    """Respond with the page of `rows` that the request asks for, oldest first."""
     query = valid(PageQuery, request.query_params)
     after, limit = query.get("cursor", "0"), query["limit"]
     found = list(rows.filter(pk__gt=after).order_by("pk")[: limit + 1])

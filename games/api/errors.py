@@ -56,5 +56,5 @@ def by_field(problems: Any, path: str = "") -> Iterator[tuple[str, list[str]]]:
         return
     for name, inner in problems.items():
         name = "" if name == "non_field_errors" else str(name)
-        name = name.encode(errors="backslashreplace").decode()  # it may be the client's own
+        name = name.encode(errors="backslashreplace").decode()  # A client may send any name.
         yield from by_field(inner, f"{path}.{name}".strip("."))

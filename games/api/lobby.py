@@ -39,8 +39,12 @@ class PlayableGame(ListedGame):
 class Item(serializers.Serializer):
     text = serializers.CharField(allow_blank=True)
     image = serializers.CharField(allow_null=True, help_text="An address, or a path on this site.")
-    parts = serializers.DictField(help_text="By kind: `place` has `lat` and `lon`; others, `url`.")
-    columns = serializers.DictField(child=serializers.CharField(), help_text="Those on show.")
+    parts = serializers.DictField(
+        help_text="By kind of item. A `place` has `lat` and `lon`, and a recording has `url`."
+    )
+    columns = serializers.DictField(
+        child=serializers.CharField(), help_text="The imported columns that the game shows."
+    )
     withdrawn = serializers.BooleanField(
         help_text="If so, the rest is empty. Pass such a card with the outcome `broken`."
     )
@@ -60,14 +64,16 @@ class BoardQuery(serializers.Serializer):
 
 
 class Standing(serializers.Serializer):
-    rank = serializers.IntegerField(help_text="Shared by equals.")
+    rank = serializers.IntegerField(help_text="Players with equal points share a rank.")
     name = serializers.CharField()
     points = serializers.IntegerField()
     own = serializers.BooleanField()
 
 
 class Leaderboard(serializers.Serializer):
-    boards = serializers.ListField(child=serializers.CharField(), help_text="All that it has.")
+    boards = serializers.ListField(
+        child=serializers.CharField(), help_text="The names of all the game's leaderboards."
+    )
     rows = Standing(many=True)
 
 

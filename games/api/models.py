@@ -24,7 +24,7 @@ class Credential(models.Model):
 
     @classmethod
     def issue(cls, **values: Any) -> tuple[Self, str]:
-        """Also returns the secret, which is not stored."""
+        """Make a credential, and return it with its secret, which is not stored."""
         secret = cls.prefix + secrets.token_urlsafe(32)
         return cls._default_manager.create(digest=digest_of(secret), **values), secret
 
@@ -60,5 +60,5 @@ class Token(Credential):
 
 
 def seal_of(player: Player) -> str:
-    """Changes with an account's password, which ends its tokens as it ends its sessions."""
+    """A value that changes with the account's password. A token with an older one is refused."""
     return player.user.get_session_auth_hash() if player.user else ""

@@ -1,4 +1,4 @@
-"""Getting a player's token, and a player's say over their data."""
+"""Getting a player's token, and reading, changing or erasing the player's own data."""
 
 from typing import Any
 

@@ -20,8 +20,8 @@ def end_guests_tokens(guest: Player, **_: Any) -> None:
 
 
 @receiver(pre_save, sender=User)
-def end_tokens_for_good(instance: User, update_fields: Any, **_: Any) -> None:
-    """Also at reactivation, since a deactivation in bulk sends no signal."""
+def end_tokens_when_deactivated(instance: User, update_fields: Any, **_: Any) -> None:
+    """This also runs at reactivation, since a deactivation in bulk sends no signal."""
     if instance.pk and (update_fields is None or "is_active" in update_fields):
         tokens = Token.objects.filter(player__user=instance)
         tokens.exclude(player__user__is_active=instance.is_active).delete()

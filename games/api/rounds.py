@@ -37,7 +37,9 @@ class NewRound(Strict):
 
 
 class Answer(Strict):
-    position = serializers.IntegerField(min_value=0, help_text="The round's, as you got it.")
+    position = serializers.IntegerField(
+        min_value=0, help_text="The `position` that the round last gave."
+    )
     outcome = serializers.ChoiceField(OUTCOMES, default=Outcome.ANSWERED.value)
     answer = serializers.ListField(
         child=serializers.CharField(),
@@ -59,7 +61,9 @@ class RevealedCard(serializers.Serializer):
     )
     given = serializers.CharField(allow_blank=True)
     known = serializers.CharField(allow_blank=True, help_text="Only if the task is solved.")
-    votes = serializers.DictField(child=serializers.IntegerField(), help_text="Likewise.")
+    votes = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Only if the task is solved."
+    )
     points = serializers.IntegerField()
 
 
@@ -79,10 +83,12 @@ class FirstAnswer(serializers.Serializer):
 class PlayedRound(serializers.Serializer):
     id = serializers.IntegerField()
     size = serializers.IntegerField()
-    position = serializers.IntegerField(help_text="Of the card to answer, from 0.")
-    seconds_left = serializers.FloatField(allow_null=True, help_text="If the game has a timer.")
+    position = serializers.IntegerField(help_text="Which card to answer, counted from 0.")
+    seconds_left = serializers.FloatField(
+        allow_null=True, help_text="Null unless the game has a timer."
+    )
     card = OpenCard(allow_null=True, help_text="Null once the round has closed.")
-    result = Reveal(allow_null=True, help_text="Null until then.")
+    result = Reveal(allow_null=True, help_text="Null until the round has closed.")
     first_answer = FirstAnswer(
         allow_null=True,
         help_text="Null, unless you just sent a different answer to a card that already had one. "

@@ -1,4 +1,4 @@
-"""The care of connections to PostgreSQL."""
+"""Setting up connections to PostgreSQL, and dropping those that the server has closed."""
 
 from typing import Any
 
@@ -10,16 +10,16 @@ from django.dispatch import receiver
 
 @receiver(connection_created)
 def set_up_session(connection: Any, **_: Any) -> None:
-    """On a PostgreSQL session of its own, a connection prepares statements and holds cursors.
+    """Turn on prepared statements and server-side cursors, unless there is a pooler.
 
-    It also turns off the JIT, which on a poor estimate compiles for longer than the query runs.
+    Also turn off the JIT, which on a poor estimate compiles for longer than the query runs.
     Behind a pooler such as PgBouncer, each transaction may get another session, so nothing is set.
     """
     if connection.vendor != "postgresql":
         return
     driver = connection.connection
     with connection.cursor() as cursor:
-        # A pooler greets its client with a process id that it made up.
+        # A pooler gives its client a made-up process id, so behind one this selects no row.
         cursor.execute(
             "SELECT set_config('jit', 'off', FALSE) WHERE pg_backend_pid() = %s",
             [driver.info.backend_pid],
@@ -32,14 +32,14 @@ def set_up_session(connection: Any, **_: Any) -> None:
 
 @receiver(request_started)
 def drop_cut_connection(**_: Any) -> None:
-    """Or after a restart of PostgreSQL, each thread would fail one request.
+    """Without this, after a restart of PostgreSQL each thread would fail one request.
 
     Django's health check costs a round trip. This only reads what has already arrived.
     """
     connection: Any = connections["default"]
     if connection.vendor == "postgresql" and connection.connection:
         try:
-            connection.connection.pgconn.consume_input()  # the server's last message
-            connection.connection.pgconn.consume_input()  # the end of the stream
+            connection.connection.pgconn.consume_input()  # This reads the server's last message.
+            connection.connection.pgconn.consume_input()  # This finds the end of the stream.
         except connection.Database.OperationalError:
             connection.close()

@@ -29,7 +29,7 @@ PASS_NAMES = {
 
 
 class FirstAnswer(NamedTuple):
-    """What a card kept, when the player sent it another answer."""
+    """The answer that stands, to tell a player who sent a second one for the same card."""
 
     card_number: int
     words: str
@@ -38,7 +38,7 @@ class FirstAnswer(NamedTuple):
 @require_http_methods(["GET", "HEAD", "POST"])
 def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
     if not (round := own_round(request, round_id)):
-        # Not this browser's: its cookie is gone, or the device has a new player.
+        # The round is not this browser's. Its cookie is gone, or the device has a new player.
         return leave_for(request, visible_game(slug).get_absolute_url())
 
     status, problem, first_answer = 200, "", None
@@ -58,7 +58,7 @@ def round_page(request: HttpRequest, slug: str, round_id: int) -> HttpResponse:
     return page(
         request,
         "result",
-        address=address_unless_told(round, first_answer),
+        address=address_to_show(round, first_answer),
         game=round.game,
         round=round,
         participant=participant,
@@ -79,8 +79,8 @@ def round_address(round: Round) -> str:
     return f"{round.game.get_absolute_url()}rounds/{round.pk}/"
 
 
-def address_unless_told(round: Round, first_answer: FirstAnswer | None) -> str:
-    """The browser that is told of a first answer is there already, and a redirect would lose it."""
+def address_to_show(round: Round, first_answer: FirstAnswer | None) -> str:
+    """The round's address, or none if a redirect to it would lose the first answer's notice."""
     return "" if first_answer else round_address(round)
 
 
@@ -99,8 +99,8 @@ def round_with_game(round_id: int) -> QuerySet[Round]:
 
 
 @Query
-def this_and_next(round_id: int, position: int) -> QuerySet[Card]:
-    """With no more of their tasks than is shown, so that a page cannot tell which are controls."""
+def current_and_next_card(round_id: int, position: int) -> QuerySet[Card]:
+    """Load only the task's fields that are shown, so that a page cannot give away a control."""
     cards = Card.objects.filter(round=round_id, position__gte=position).select_related("task")
     return cards.only(*(f"task__{name}" for name in SHOWN_FIELDS)).order_by("position")[:2]
 
@@ -113,7 +113,7 @@ def card_page(
     first_answer: FirstAnswer | None = None,
 ) -> HttpResponse:
     game = round.game
-    if not (cards := this_and_next(round.pk, round.position)):
+    if not (cards := current_and_next_card(round.pk, round.position)):
         raise Http404
     item, *later = [shown_task(game, card.task) for card in cards]
     left = round.ends_at - timezone.now() if round.ends_at else None
@@ -123,7 +123,7 @@ def card_page(
         status,
         game=game,
         round=round,
-        address=address_unless_told(round, first_answer),
+        address=address_to_show(round, first_answer),
         action=round_address(round),
         milliseconds=0 if left is None else max(1, int(left.total_seconds() * 1000)),
         problem=problem,

@@ -21,7 +21,7 @@ RENEWAL_INTERVAL = timedelta(days=1)
 
 
 class TooManyGuests(Exception):
-    """This address has made its share of guests for now."""
+    """Too many guests have come from this IP address lately."""
 
 
 def player_id(request: HttpRequest) -> int | None:
@@ -50,7 +50,7 @@ def find_or_make_player(request: HttpRequest) -> Player:
 
 
 def renew_session(request: HttpRequest, life: timedelta) -> None:
-    """Make it last for `life` from now, unless it also opens the admin."""
+    """Make the session last for `life` from now. One that opens the admin is never extended."""
     is_due = request.session.get_expiry_age() <= life.total_seconds()
     if is_due and not admin.site.has_permission(request):
         request.session.set_expiry(life + RENEWAL_INTERVAL)
@@ -72,7 +72,7 @@ def _count_guest(request: HttpRequest) -> None:
 
 def play_as(request: HttpRequest, player: Player) -> Player:
     request.session["player"] = player.pk
-    # A guest has no other way back to their points.
+    # A guest's session lasts longer, since they have no other way back to their points.
     request.session.set_expiry(None if player.user_id else guest_life() + RENEWAL_INTERVAL)
     return player
 
@@ -88,8 +88,8 @@ def account_life() -> timedelta:
 
 
 def end_sessions(user: User) -> None:
-    """A session names its account only in its encoded data, so each must be read."""
-    # This spares reading those of guests, which are many and last longer.
+    """Sign the user out everywhere. A session names its user only in its encoded data."""
+    # Guests' sessions are many, and most expire after this time, so they need not be decoded.
     latest = timezone.now() + account_life() + RENEWAL_INTERVAL
     for session in Session.objects.filter(expire_date__lte=latest):
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):

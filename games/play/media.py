@@ -1,3 +1,5 @@
+"""Serving tasks' pictures and recordings."""
+
 import re
 from mimetypes import guess_type
 
@@ -13,27 +15,27 @@ from games.tasks.models import TaskFile
 from games.tasks.recordings import CONTENT_TYPES
 from games.tasks.showing import is_withdrawn_file
 
-# Tells a card that the storage works, so that a file that fails is itself at fault. A proxy's
-# reply lacks it. static/play/loading.js reports nothing as broken without it.
+# This header tells static/play/loading.js that the storage works, so a file that does not load is
+# itself broken. A proxy's error page lacks it, and then the script reports nothing.
 STORAGE_WORKS = {"Gwap-Media": "up"}
 FILES_EACH_SIDE = 2
-# No date or ETag is sent: controls may be older than the rest. A name's content never changes.
+# No date or ETag is sent, since a file's age could give away a control. A file never changes.
 HEADERS = {"Cache-Control": "private, max-age=86400, immutable", "Accept-Ranges": "bytes"}
-PIECE = 2**20  # of a recording, in one reply, so that a paused player has no reply waiting
+MAX_RANGE_BYTES = 2**20  # With a limit, a paused recording keeps no reply open.
 RANGE = re.compile(r"bytes=(?:([0-9]{1,18})-([0-9]{0,18})|-([0-9]{1,18}))")
 
 
 @require_safe
 def item(request: HttpRequest, name: str) -> HttpResponseBase:
-    """Knowing the name is the permission, but a withdrawn task's file is only for its reviewers.
+    """Serve a file to anyone who knows its name, but a withdrawn task's only to reviewers.
 
-    It is streamed, and in ranges so that players can seek.
+    It is streamed, and in ranges so that a recording can be played from any point.
     """
     headers = HEADERS
     if is_withdrawn_file(name):
         if not games_for(request.user, Ability.REVIEW).filter(tasks__files__name=name).exists():
             return _gone(request)
-        headers = HEADERS | {"Cache-Control": "no-store"}  # a player may use this browser next
+        headers = HEADERS | {"Cache-Control": "no-store"}  # A player may use this browser next.
     try:
         file = default_storage.open(name)
     except FileNotFoundError:
@@ -58,7 +60,7 @@ def item(request: HttpRequest, name: str) -> HttpResponseBase:
 
 
 def _gone(request: HttpRequest) -> HttpResponse:
-    """The 404 of one file, as against that of a missing volume or bucket."""
+    """A 404 which says that this file is missing, and the volume or bucket is not."""
     page = page_not_found(request, Http404()).content
     return HttpResponse(page, status=404, headers=STORAGE_WORKS | {"Cache-Control": "no-store"})
 
@@ -75,10 +77,10 @@ def _is_missing_alone(name: str) -> bool:
 
 
 def _range(header: str, size: int) -> range | None:
-    """The bytes asked for, if the header is one range. WhiteNoise's own refuses a single byte."""
+    """The bytes asked for, if the header is one range. WhiteNoise's parser refuses one byte."""
     if not (match := RANGE.fullmatch(header)):
         return None
     first, last, tail = match.groups()
     if tail:
         return range(max(size - int(tail), 0), size)
-    return range(int(first), min(int(last or size) + 1, int(first) + PIECE, size))
+    return range(int(first), min(int(last or size) + 1, int(first) + MAX_RANGE_BYTES, size))

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_http_methods
 
 from games.play.identity import TooManyGuests, find_player, start_next_player
 from games.play.pages import visible_game
-from games.play.privacy import is_for_another
+from games.play.privacy import names_another_player
 from games.players.accounts import total_points
 from games.players.models import Player
 from games.rounds.models import Card
@@ -16,9 +16,9 @@ from games.rounds.models import Card
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def next_player_page(request: HttpRequest, slug: str) -> HttpResponse:
-    """A guest who would lose something is asked first, on this page's GET."""
+    """Start a new guest. A guest who would lose their play is first asked to confirm."""
     game, player = visible_game(slug), find_player(request)
-    if is_for_another(request.POST.get("player"), player):
+    if names_another_player(request.POST.get("player"), player):
         return redirect(game)  # The tab is from an earlier turn, which has already ended.
     if player and would_lose_play(player):
         if request.method != "POST":

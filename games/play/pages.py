@@ -1,3 +1,5 @@
+"""What the players' views share: finding the game, and rendering a page or an htmx fragment."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -26,7 +28,7 @@ def visible_games(slug: str) -> QuerySet[Game]:
 def page(
     request: HttpRequest, name: str, status: int = 200, address: str = "", **context: Any
 ) -> HttpResponse:
-    """The whole page, or for htmx only its stage.
+    """Render the whole page, or for htmx only the content of its #stage element.
 
     `address` is where a GET shows the same screen. The browser is put there, so that a reload,
     Back or a change of language keeps it.
@@ -37,7 +39,8 @@ def page(
     if "game" in context and not is_htmx(request):
         allow_any_card(request, context["game"])
     if request.method == "POST" and (token := request.POST.get("csrfmiddlewaretoken")):
-        context["csrf_token"] = token  # it has just passed, and a new one takes a tenth of a card
+        # This token has just been accepted, and masking a new one takes a tenth of a card's time.
+        context["csrf_token"] = token
     response = render(request, f"play/{name}.html", context, status=status)
     response["Cache-Control"] = "no-store"
     if address and is_htmx(request) and address != htmx(request).current_url_abs_path:

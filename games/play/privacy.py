@@ -1,4 +1,4 @@
-"""What the site keeps of a player, and their say over it."""
+"""The privacy page, where a player sees what is kept, downloads it or erases themselves."""
 
 from django import forms
 from django.conf import settings
@@ -15,7 +15,7 @@ from games.play.pages import page
 from games.players.erasing import erase_player, runs_a_game
 from games.players.models import Player
 
-# By the models that hold it. A test fails when another model comes to refer to a person.
+# What is kept, by the models that hold it. A test fails if a model about a person is missing here.
 KEPT = {
     ("sessions.Session",): _("A cookie that says which player this browser is."),
     ("players.Player",): _(
@@ -50,14 +50,14 @@ class CreditForm(forms.ModelForm):
     class Meta:
         model = Player
         fields = ["credit"]
-        # Or the browser would suggest this name to the device's next player.
+        # Otherwise the browser would suggest this name to the device's next player.
         widgets = {"credit": forms.TextInput({"autocomplete": "off"})}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def privacy_page(request: HttpRequest) -> HttpResponse:
     player = find_player(request)
-    if is_for_another(request.POST.get("player"), player):
+    if names_another_player(request.POST.get("player"), player):
         return refuse_old_tab(request)
     form = CreditForm(request.POST if request.method == "POST" else None, instance=player)
     if player and form.is_valid():
@@ -75,10 +75,10 @@ def privacy_page(request: HttpRequest) -> HttpResponse:
     )
 
 
-@require_http_methods(["GET", "HEAD", "POST"])  # a change of language comes back by GET
+@require_http_methods(["GET", "HEAD", "POST"])  # A change of language comes back by GET.
 def erase_page(request: HttpRequest) -> HttpResponse:
     player = find_player(request)
-    if is_for_another(sure := request.POST.get("sure"), player):
+    if names_another_player(sure := request.POST.get("sure"), player):
         return refuse_old_tab(request)
     if not player or not sure or (player.user and runs_a_game(player.user)):
         return redirect("privacy")
@@ -90,7 +90,7 @@ def erase_page(request: HttpRequest) -> HttpResponse:
 @require_safe
 def own_data(request: HttpRequest) -> HttpResponse | StreamingHttpResponse:
     player = find_player(request)
-    if is_for_another(request.GET.get("player"), player):
+    if names_another_player(request.GET.get("player"), player):
         return refuse_old_tab(request)
     if not player:
         raise Http404
@@ -101,7 +101,7 @@ def own_data(request: HttpRequest) -> HttpResponse | StreamingHttpResponse:
     return StreamingHttpResponse(data_of(player), content_type="application/json", headers=headers)
 
 
-def is_for_another(named: str | None, player: Player | None) -> bool:
+def names_another_player(named: str | None, player: Player | None) -> bool:
     """The page's forms and link name their player, since a tab may outlast that player's turn."""
     return named is not None and (player is None or named != str(player.pk))
 

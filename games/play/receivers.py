@@ -37,7 +37,7 @@ def stay_signed_in(request: HttpRequest, user: User, **_: Any) -> None:
 
 @receiver(pre_save, sender=User)
 def cancel_change_of_address(instance: User, update_fields: Any, **_: Any) -> None:
-    """A new password or address cancels it, since an intruder may hold the link to confirm it."""
+    """A new password or address cancels a pending change, whose link an intruder may hold."""
     if update_fields is not None and not {"password", "email"} & set(update_fields):
         return
     stored = User.objects.filter(pk=instance.pk)
@@ -46,8 +46,8 @@ def cancel_change_of_address(instance: User, update_fields: Any, **_: Any) -> No
 
 
 @receiver(pre_save, sender=User)
-def end_sessions_for_good(instance: User, update_fields: Any, **_: Any) -> None:
-    """Also at reactivation, since a deactivation in bulk sends no signal."""
+def end_sessions_when_deactivated(instance: User, update_fields: Any, **_: Any) -> None:
+    """This also runs at reactivation, since a deactivation in bulk sends no signal."""
     if update_fields is not None and "is_active" not in update_fields:
         return
     if User.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active).exists():

@@ -59,17 +59,17 @@ def profile_page(request: HttpRequest) -> HttpResponse:
         raise Http404
     player = find_player(request)
     joined = player.participants.exclude(game__state=Game.State.DRAFT) if player else None
-    parts = [] if joined is None else list(joined.select_related("game").order_by("-points"))
-    rounds, more = history(parts, page)
+    participants = [] if joined is None else list(joined.select_related("game").order_by("-points"))
+    rounds, more = history(participants, page)
     if page > 1 and not rounds:
         raise Http404
     context = {
         "player": player,
-        "games": [(part, attendance(part)) for part in parts],
-        "points": sum(part.points for part in parts),
-        "confirmed": sum(part.confirmed for part in parts),
-        "streak": max((attendance(part).streak for part in parts), default=0),
-        "badges": shelf(parts),
+        "games": [(each, attendance(each)) for each in participants],
+        "points": sum(each.points for each in participants),
+        "confirmed": sum(each.confirmed for each in participants),
+        "streak": max((attendance(each).streak for each in participants), default=0),
+        "badges": badge_progress(participants),
         "rounds": rounds,
         "newer": page - 1,
         "older": more and page + 1,
@@ -77,38 +77,38 @@ def profile_page(request: HttpRequest) -> HttpResponse:
     return render(request, "rewards/profile.html", context)
 
 
-def shelf(parts: list[Participant]) -> list[tuple[Badge, int]]:
+def badge_progress(participants: list[Participant]) -> list[tuple[Badge, int]]:
     """Each badge with the player's best progress in any game, those earned first."""
-    best = [(b, int(max(map(b.measure, parts), default=0))) for b in BADGES.values()]
+    best = [(b, int(max(map(b.measure, participants), default=0))) for b in BADGES.values()]
     return sorted(best, key=lambda pair: pair[1] < pair[0].goal)
 
 
-class Played(NamedTuple):
+class PlayedCard(NamedTuple):
     item: dict[str, Any]
     given: str
-    known: str  # only if the task is solved
+    known: str  # It is empty until the task is solved.
     right: bool | None
     points: int
     disputed: bool
 
 
-def history(parts: list[Participant], page: int) -> tuple[list[dict[str, Any]], bool]:
+def history(participants: list[Participant], page: int) -> tuple[list[dict[str, Any]], bool]:
     """A page of closed rounds, newest first, and whether there are older ones."""
-    if not parts:
+    if not participants:
         return [], False
-    games, start = {part.game_id: part.game for part in parts}, (page - 1) * ROUNDS_A_PAGE
+    games, start = {each.game_id: each.game for each in participants}, (page - 1) * ROUNDS_A_PAGE
     closed = Round.objects.filter(
-        player=parts[0].player_id, game__in=games, closed_at__isnull=False
+        player=participants[0].player_id, game__in=games, closed_at__isnull=False
     )
     found = list(closed.order_by("-closed_at", "-pk")[start : start + ROUNDS_A_PAGE + 1])
     rounds = {round.pk: round for round in found[:ROUNDS_A_PAGE]}
 
-    hands = defaultdict(list)
+    cards_of = defaultdict(list)
     for card in Card.objects.filter(round__in=rounds).select_related("task").order_by("position"):
         game, task = games[rounds[card.round_id].game_id], card.task
         name = partial(in_words, game.kind, candidates=task.candidates)
-        hands[card.round_id].append(
-            Played(
+        cards_of[card.round_id].append(
+            PlayedCard(
                 shown_task(game, task),
                 given=card.label and name(card.label),
                 known=name(task.label) if task.status == Status.SOLVED else "",
@@ -121,8 +121,8 @@ def history(parts: list[Participant], page: int) -> tuple[list[dict[str, Any]], 
         {
             "round": round,
             "game": games[round.game_id],
-            "cards": hands[pk],
-            "points": sum(card.points for card in hands[pk]),
+            "cards": cards_of[pk],
+            "points": sum(card.points for card in cards_of[pk]),
         }
         for pk, round in rounds.items()
     ], len(found) > ROUNDS_A_PAGE

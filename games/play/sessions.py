@@ -23,7 +23,7 @@ def active_passwords(user_id: int) -> QuerySet[User, tuple[str]]:
 
 
 class SessionStore(db.SessionStore):
-    """Django's database sessions. Uncompiled, each read would be a fifth of an answer.
+    """Django's database sessions, read with a compiled query, which saves a fifth of an answer.
 
     Django checks a session's account only when `request.user` is read, and most of play never
     reads it. Here the check is part of loading, so nothing can be read from an ended session.

@@ -37,14 +37,14 @@ def game_page(request: HttpRequest, slug: str) -> HttpResponse:
             sign_in = reverse("account_login", query={"next": game.get_absolute_url()})
             return leave_for(request, sign_in)
         known = find_player(request) if game.consent else None
-        asking = needs_consent(game, known.pk if known else None)
-        if asking and request.POST.get("consent") != consent_version(game):
+        must_consent = needs_consent(game, known.pk if known else None)
+        if must_consent and request.POST.get("consent") != consent_version(game):
             return consent_page(request, game)
         try:
             dealt_to = find_or_make_player(request)
         except TooManyGuests:
             return page(request, "game", status=429, game=game, crowded=True)
-        if asking:
+        if must_consent:
             record_consent(game, dealt_to)
         if round := deal_round(game, dealt_to):
             return card_page(request, round)
@@ -85,7 +85,7 @@ def ended_since_offered(request: HttpRequest) -> Round | None:
 
 
 @require_safe
-@never_cache  # or a proxy would go on serving it once it is withdrawn
+@never_cache  # Otherwise a proxy would go on serving a bundle that was withdrawn.
 def bundle(request: HttpRequest, slug: str) -> FileResponse:
     if not (export := public_bundle(visible_game(slug))):
         raise Http404
@@ -96,7 +96,7 @@ def bundle(request: HttpRequest, slug: str) -> FileResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Former slugs are looked up only here, so that they cost play nothing."""
+    """The 404 page. It redirects a game's former slug, so other requests never look those up."""
     slug = request.resolver_match.kwargs.get("slug") if request.resolver_match else None
     moved = slug and redirect_to_present_slug(request, slug, VISIBLE)
     return moved or page_not_found(request, exception)

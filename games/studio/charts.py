@@ -30,18 +30,18 @@ def describe_statistics(game: Game, figures: Figures, crowd: Standstill) -> Figu
         "confusion": confusion_table(figures["confusion"]),
         "saving": saving_chart(figures["saving"]),
         "controls": controls_chart(game, figures["controls"]),
-        "suspects": still_playing(game, figures["suspects"]["players"]),
+        "suspects": current_suspects(game, figures["suspects"]["players"]),
         # A report that was stored by an earlier release has no such list.
-        "missed_controls": still_controls(game, figures.get("missed_controls", {})),
+        "missed_controls": current_missed_controls(game, figures.get("missed_controls", {})),
     }
 
 
 def chart(
-    kind: str, says: str, axis: str, names: list[str], series: dict[str, list[Any]], **more: Any
+    shape: str, says: str, axis: str, names: list[str], series: dict[str, list[Any]], **more: Any
 ) -> Figures:
-    """`drawn` goes to the script. The table holds the same numbers, and any that are not drawn."""
-    cut = MOST_BARS if kind == "bars" else None
-    drawn = {"kind": kind, "axis": axis, "names": names[:cut]}
+    """The context of studio/chart.html. charts.js plots `drawn`, and a table shows all `rows`."""
+    cut = MOST_BARS if shape == "bars" else None
+    drawn = {"shape": shape, "axis": axis, "names": names[:cut]}
     return {
         "says": says,
         "drawn": drawn | {"series": [(name, values[:cut]) for name, values in series.items()]},
@@ -57,10 +57,15 @@ def count(number: int, noun: str) -> str:
 
 
 def solved_chart(game: Game, tasks: Figures, progress: Figures, crowd: Standstill) -> Figures:
-    pace = f"At the recent pace of {progress['pace']:,.{0 if progress['pace'] >= 10 else 1}f} a day"
+    if not tasks["solved"]:
+        return {"says": "No task is solved yet. The curve and a finish date come with the first."}
+    decimals = 0 if progress["pace"] >= 10 else 1
+    pace = f"At the recent pace of {progress['pace']:,.{decimals}f} a day"
     left = count(tasks["open"], "open task")
     if not tasks["open"]:
-        says = "No task is open." + " The disputed ones wait for review." * bool(tasks["disputed"])
+        says = "No task is open."
+        if tasks["disputed"]:
+            says += " The disputed ones wait for review."
     elif crowd.is_total:
         says = f"Without new players, the {left} will stay open."
     elif progress["finish"]:
@@ -72,8 +77,6 @@ def solved_chart(game: Game, tasks: Figures, progress: Figures, crowd: Standstil
         says = f"Players solved nothing in the last week, so the {left} cannot be given a date."
     if tasks["open"] and game.state != Game.State.OPEN:
         says += " Nobody can play until the game is opened."
-    if not tasks["solved"]:
-        return {"says": "No task is solved yet. The curve and a finish date come with the first."}
 
     if points := progress["hours"]:
         hours = [timezone.localtime(datetime.fromisoformat(point["by"])) for point in points]
@@ -136,7 +139,7 @@ def confusion_table(pairs: list[Figures] | None) -> Figures:
     totals: Counter[str] = Counter()
     for (label, _), answers in cells.items():
         totals[label] += answers
-    mistakes = [pair for pair, _ in cells.most_common() if pair[0] != pair[1]]
+    mistakes = [(label, given) for (label, given), _ in cells.most_common() if label != given]
     if not mistakes:
         return {"says": "No answer differs from a known label yet."}
     label, given = mistakes[0]
@@ -146,7 +149,8 @@ def confusion_table(pairs: list[Figures] | None) -> Figures:
     )
     involved = dict.fromkeys([*(name for pair in mistakes for name in pair), *totals])
     names = sorted(list(involved)[:MOST_CONFUSED])
-    worst = max(0.15, *(cells[pair] / totals[pair[0]] for pair in mistakes))  # the darkest shade
+    # The worst mistake gets the darkest of four shades, unless its share is below 15%.
+    worst = max(0.15, *(cells[label, given] / totals[label] for label, given in mistakes))
 
     def cell(label: str, given: str) -> tuple[str, str]:
         share = cells[label, given] / totals[label]
@@ -200,7 +204,7 @@ def controls_chart(game: Game, found: Figures) -> Figures:
     low = [
         name.format(row["label"]) for row in rows if row["expert"] + row["promoted"] < FEW_CONTROLS
     ]
-    others = f" and {len(low) - 3} more" if low[3:] else ""
+    others = f" and {len(low) - 3} more" if len(low) > 3 else ""
     says = (
         f"Running low: fewer than {FEW_CONTROLS} for {', '.join(low[:3])}{others}."
         if low
@@ -212,13 +216,13 @@ def controls_chart(game: Game, found: Figures) -> Figures:
             "controls, so their players saw some again."
         )
     says += " Add more, for variety." if low or short else " No recent round went short."
-    series = {kind.capitalize(): [row[kind] for row in rows] for kind in ("expert", "promoted")}
+    series = {key.capitalize(): [row[key] for row in rows] for key in ("expert", "promoted")}
     names = [row["label"] for row in rows]
     return chart("bars", says, "Label", names, series, warns=bool(low or short))
 
 
-def still_playing(game: Game, suspects: list[Figures]) -> list[Figures]:
-    """Names are read now, so that a player who was excluded or deleted since leaves the list."""
+def current_suspects(game: Game, suspects: list[Figures]) -> list[Figures]:
+    """The report's suspects, without those who were excluded or deleted after it was made."""
     players = game.participants.filter(player__in=[row["player"] for row in suspects])
     found = {p.player_id: p for p in players.filter(excluded=False).select_related("player")}
     rows: list[Figures] = [
@@ -230,8 +234,8 @@ def still_playing(game: Game, suspects: list[Figures]) -> list[Figures]:
     return rows[:MOST_SUSPECTS]
 
 
-def still_controls(game: Game, missed: Figures) -> list[Figures]:
-    """A control that was corrected, withdrawn or reopened since leaves the list."""
+def current_missed_controls(game: Game, missed: Figures) -> list[Figures]:
+    """The report's missed controls, without those corrected, withdrawn or reopened since."""
     rows = missed.get("controls", [])
     tasks = game.tasks.in_bulk([row["task"] for row in rows])
     return [

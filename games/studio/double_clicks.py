@@ -1,7 +1,7 @@
 """A form that is sent twice, by a double click or a reload, does its work once.
 
 Django masks the CSRF token afresh for each page that it renders, so the token names the page.
-The same post from the same page is a repeat. It is sent where the first one led.
+The same post from the same page is a repeat. It is redirected to where the first one led.
 """
 
 import time
@@ -34,7 +34,7 @@ def once(view: View) -> View:
     @wraps(view)
     def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponseBase:
         token = request.POST.get("csrfmiddlewaretoken", "")
-        if len(token) != CSRF_TOKEN_LENGTH:  # a script's token, from the cookie, names no page
+        if len(token) != CSRF_TOKEN_LENGTH:  # A script's unmasked token names no page.
             return view(request, *args, **options)
         page, content = sha256(token.encode()).hexdigest(), content_of(request)
         deadline = time.monotonic() + WAIT_SECONDS
@@ -50,13 +50,13 @@ def once(view: View) -> View:
                 submission.update(location=location, status=response.status_code)
             return response
         finally:
-            submission.filter(location="").delete()  # it did nothing, so it may be tried again
+            submission.filter(location="").delete()  # A post that did nothing may be tried again.
 
     return respond
 
 
 def content_of(request: HttpRequest) -> str:
-    """Keyed with the site's secret, since a form may hold a password."""
+    """A digest of the post, keyed with the site's secret since a form may hold a password."""
     files = [(file.name, file.size) for _, files in request.FILES.lists() for file in files]
     posted = repr((request.get_full_path(), sorted(request.POST.lists()), files))
     return salted_hmac(__name__, posted, algorithm="sha256").hexdigest()
@@ -64,7 +64,7 @@ def content_of(request: HttpRequest) -> str:
 
 @transaction.atomic
 def claim(page: str, content: str) -> Submission | None:
-    """Record the post as its page's latest. If it is that already, return the earlier record."""
+    """Record the post as its page's latest. If it is a repeat, return the first one's record."""
     submissions = Submission.objects.select_for_update()
     latest, created = submissions.get_or_create(page=page, defaults={"content": content})
     if created:

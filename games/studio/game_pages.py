@@ -79,7 +79,7 @@ def game_page(route: str, needs: Ability) -> Callable[[View], View]:
 
 
 def render_page(request: HttpRequest, game: Game, name: str, **context: Any) -> HttpResponse:
-    """`studio/<name>.html` extends `studio/page.html`. Give it a `title`."""
+    """Render `studio/<name>.html`, which extends `studio/page.html` and needs a `title`."""
     context |= {"game": game, "can": abilities(request.user, game)}
     return render(request, f"studio/{name}.html", admin.site.each_context(request) | context)
 
@@ -90,7 +90,7 @@ def log(user: Any, game: Game, message: str) -> None:
 
 
 def posted_answer(request: HttpRequest, game: Game, task: Task) -> str:
-    """Empty if the form holds none. The next page then says why."""
+    """The form's answer to the task. If it is invalid, leave a message and return ""."""
     try:
         return game.kind.answer(request.POST.getlist("label"), task.candidates)
     except NotAnAnswer as error:
@@ -99,5 +99,5 @@ def posted_answer(request: HttpRequest, game: Game, task: Task) -> str:
 
 
 def answer_name(game: Game, answer: str) -> str:
-    """Empty for no answer, which is not the answer "none"."""
+    """The answer in words. A missing answer gives "", unlike the answer "none of these"."""
     return answer and game.kind.name(answer)

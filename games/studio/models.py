@@ -17,11 +17,11 @@ class SetupToken(models.Model):
 
 
 class Submission(models.Model):
-    """The latest post from one page of the admin, by which a repeat of it is known."""
+    """The latest post from one page of the admin, kept to recognise a repeat of it."""
 
-    page = models.CharField(max_length=64, unique=True)  # a digest of its CSRF token
-    content = models.CharField(max_length=64)  # a digest of what was posted
-    location = models.TextField(blank=True)  # where it led; empty while it runs
+    page = models.CharField(max_length=64, unique=True)  # A digest of the page's CSRF token.
+    content = models.CharField(max_length=64)  # A digest of what was posted.
+    location = models.TextField(blank=True)  # Where the post led. It is empty while the post runs.
     status = models.PositiveSmallIntegerField(null=True)
     sent_at = models.DateTimeField(auto_now_add=True, db_index=True)
 

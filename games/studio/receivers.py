@@ -1,4 +1,4 @@
-"""Histories keep their lines when an account goes, and none of the names that it had."""
+"""When an account is deleted, games' histories keep its lines but lose its name."""
 
 from typing import Any
 
@@ -10,7 +10,8 @@ from django.db.models.functions import Replace
 from django.db.models.signals import pre_delete, pre_save
 from django.dispatch import receiver
 
-# Also the username of a closed account that holds their lines. No form accepts one with a space.
+# This is also the username of the inactive account that takes over the lines. Nobody can sign up
+# with it, because no form accepts a space.
 GONE = "a deleted account"
 
 

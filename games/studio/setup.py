@@ -42,7 +42,7 @@ def make_first_admin(request: HttpRequest, token: str) -> HttpResponse:
     user.is_staff = user.is_superuser = True
     with transaction.atomic():
         deleted, _ = stored.delete()
-        if not deleted:  # another submit came first
+        if not deleted:  # Another request used the token first.
             raise Http404
         user.save()
     login(request, user)

@@ -14,16 +14,16 @@ from games.studio import pages
 from games.studio.double_clicks import once
 from games.studio.game_pages import PAGES
 from games.studio.setup import has_admin
-from games.studio.stale_pages import MergingAdmin, refusing_old_pages
+from games.studio.stale_pages import MergingAdmin, refuse_pages_from_before_upgrade
 
 # Designers need not know which package a model lives in.
 MENU = ["Game", "Task", "Round", "Participant", "Event", "Job"]
-# allauth's tables. Providers are set in the environment, and players manage the rest.
+# These are allauth's. Providers are set in the environment, and players manage the rest.
 HIDDEN_APPS = {"account", "socialaccount"}
 
 
 class LimitedLoginForm(AdminAuthenticationForm):
-    """The admin's form draws on the same allowance of attempts as the players' form."""
+    """Attempts count towards the same rate limit as those on the players' sign-in form."""
 
     def clean(self) -> dict[str, Any]:
         if self.errors:
@@ -45,7 +45,7 @@ class LimitedLoginForm(AdminAuthenticationForm):
 class StudioSite(admin.AdminSite):
     site_header = site_title = "gwap studio"
     index_title = "Home"
-    enable_nav_sidebar = False  # the list of tasks needs the width
+    enable_nav_sidebar = False  # The list of tasks needs the width.
     login_form = LimitedLoginForm
     login_template = "studio/login.html"
 
@@ -53,13 +53,13 @@ class StudioSite(admin.AdminSite):
         return super().has_permission(request) or games_for(request.user, Ability.ENTER).exists()
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
-        """Also reaches the admins of Django and allauth, and those that a site adds."""
+        """Mix MergingAdmin into every admin, including those of Django and of other apps."""
         base = admin_class or admin.ModelAdmin
         merging = type(base.__name__, (MergingAdmin, base), {"__module__": base.__module__})
         super().register(model_or_iterable, merging, **options)
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
-        return super().admin_view(refusing_old_pages(once(view)), cacheable)
+        return super().admin_view(refuse_pages_from_before_upgrade(once(view)), cacheable)
 
     def get_urls(self) -> list[Any]:
         for module in iter_modules(pages.__path__, f"{pages.__name__}."):

@@ -1,8 +1,8 @@
-"""A page that was left open never undoes what was saved since.
+"""Saving a page that was left open must not undo what others have saved since.
 
-An edit form carries a fingerprint of each value that it showed. A value that the page left alone
-stays as it is now. One that was changed both here and elsewhere is a conflict, and nothing is
-saved. A page from a release that wrote no fingerprints is refused.
+An edit form carries a fingerprint of each value that it showed. A field that the user did not edit
+keeps its present value. One that was changed both on the page and elsewhere is a conflict, and
+nothing is saved. A page from a release that wrote no fingerprints is refused.
 """
 
 from collections.abc import Mapping
@@ -30,17 +30,20 @@ FROM_BEFORE_UPGRADE = (
 
 
 class PageFromBeforeUpgrade(Exception):
-    """Its form does not say what the page showed, so it could undo newer work."""
+    """The posted form does not say what its page showed, so saving it could undo newer work."""
 
 
-def what_page_showed(posted: Mapping[str, Any], name: str) -> str | None:
-    """The input in which a form says that. None if the post has no page's CSRF field either."""
+def posted_page_state(posted: Mapping[str, Any], name: str) -> str | None:
+    """The hidden input that says what the page showed, or None for a script's post.
+
+    A post from a page is known by its CSRF field, and must have the input.
+    """
     if name not in posted and "csrfmiddlewaretoken" in posted:
         raise PageFromBeforeUpgrade
     return posted.get(name)
 
 
-def refusing_old_pages(view: View) -> View:
+def refuse_pages_from_before_upgrade(view: View) -> View:
     @wraps(view)
     def respond(request: HttpRequest, *args: Any, **options: Any) -> HttpResponseBase:
         try:
@@ -68,11 +71,11 @@ def changed_since(
     posted: Mapping[str, Any], values: Mapping[str, object], name: str = INPUT_NAME
 ) -> set[str]:
     """The keys that were changed, added or removed since the posting page was loaded."""
-    if (prints := what_page_showed(posted, name)) is None:
+    if (prints := posted_page_state(posted, name)) is None:
         return set()
     shown = QueryDict(prints).dict()
     present = {key: fingerprint(value) for key, value in values.items()}
-    return {key for key, _ in shown.items() ^ present.items()}
+    return {key for key in shown | present if shown.get(key) != present.get(key)}
 
 
 def conflict(what: str) -> ValidationError:
@@ -83,19 +86,21 @@ def conflict(what: str) -> ValidationError:
 
 
 def as_displayed(widget: forms.Widget, value: Any) -> object:
-    """The same for a stored value and for what a browser posts when it is left alone."""
+    """Normalise a value, so that a stored one equals what a browser posts if it is not edited."""
     if isinstance(widget, forms.MultiWidget):
         return [as_displayed(*part) for part in zip(widget.widgets, value, strict=True)]
     if isinstance(widget, forms.CheckboxInput):
         return bool(value)
     if isinstance(widget, forms.ColorInput):  # A browser posts a colour in lower case.
         return str(value or "").lower()
-    widget = getattr(widget, "widget", widget)  # the admin wraps those of related rows
+    widget = getattr(widget, "widget", widget)  # The admin wraps the widgets of relations.
     text = widget.format_value(value)
     return sorted(filter(None, text)) if isinstance(text, list) else str(text or "")
 
 
 class MergedField(forms.BoundField):
+    """A field whose data is the posted value if the user edited it, or else the stored one."""
+
     form: "MergingForm"
 
     @property
@@ -109,7 +114,7 @@ class MergedField(forms.BoundField):
         """Whether the posted value differs from the one that the page showed."""
         if isinstance(self.field, forms.FileField):
             return super().data is not None
-        if (shown := self.form.shown) is None:
+        if (shown := self.form.shown_fingerprints) is None:
             return True
         posted = fingerprint(as_displayed(self.field.widget, super().data))
         return not self.field.disabled and shown.get(self.name, posted) != posted
@@ -130,16 +135,16 @@ class MergedField(forms.BoundField):
 
 
 class MergingForm(forms.BaseForm):
-    """Its template must render `form.fingerprints`."""
+    """Saves only the fields that were edited. Its template must render `form.fingerprints`."""
 
     bound_field_class = MergedField
     instance: Any
 
     @cached_property
-    def shown(self) -> QueryDict | None:
+    def shown_fingerprints(self) -> QueryDict | None:
         name = self.add_prefix(INPUT_NAME)
         is_new_row = self.instance._state.adding  # Its page had no stored values to show.
-        posted = self.data.get(name) if is_new_row else what_page_showed(self.data, name)
+        posted = self.data.get(name) if is_new_row else posted_page_state(self.data, name)
         return None if posted is None else QueryDict(posted)
 
     @property
@@ -154,12 +159,13 @@ class MergingForm(forms.BaseForm):
         return fingerprints_input(self.stored_values, self.add_prefix(INPUT_NAME))
 
     def changed_elsewhere(self) -> set[str]:
-        if self.shown is None:
+        if self.shown_fingerprints is None:
             return set()
         return changed_since(self.data, self.stored_values, self.add_prefix(INPUT_NAME))
 
     def clean(self) -> Any:
-        data, elsewhere = super().clean(), self.changed_elsewhere()
+        data = super().clean()
+        elsewhere = self.changed_elsewhere()
         for field in self.merged_fields:
             if field.name in elsewhere and field.edited and field.name in self.changed_data:
                 self.add_error(field.name, conflict(f"this was set to {field.stored_in_words}"))
@@ -167,7 +173,7 @@ class MergingForm(forms.BaseForm):
 
 
 class MergingAdmin:
-    """The site mixes this into every model's admin."""
+    """Gives an admin a MergingForm. StudioSite mixes this into every model's admin."""
 
     def get_form(self, *args: Any, **options: Any) -> Any:
         form = super().get_form(*args, **options)  # type: ignore[misc]
@@ -177,7 +183,7 @@ class MergingAdmin:
         """A save reads its row under a lock, so that nothing changes before it writes."""
         row = super().get_object(request, *args, **options)  # type: ignore[misc]
         if row and request.method == "POST" and connection.in_atomic_block:
-            lock(getattr(row, "game", row))  # play takes a game's lock before those of its rows
+            lock(getattr(row, "game", row))  # Lock the game first, as play does, or they deadlock.
             return super().get_object(request, *args, **options)  # type: ignore[misc]
         return row
 

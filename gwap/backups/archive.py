@@ -1,6 +1,6 @@
 """The container: a plain tar file that starts with a manifest and ends with a checksum.
 
-Not ZIP, whose index would grow in memory with the number of images.
+It is not a ZIP, whose index would grow in memory with the number of images.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from games.files.disk import remove_abandoned, replacing
 
-FORMAT = 1  # every later release must still read every earlier format
+FORMAT = 1  # Every later release must still read every earlier format.
 MANIFEST, SECRET, CHECKSUM = "manifest.json", "secret", "sha256"
 BLOCK = 1 << 20
 
@@ -24,7 +24,7 @@ class BackupError(Exception):
     """Says what stops a backup or a restore."""
 
 
-class Hashing:
+class HashingFile:
     """Passes on what is written, and keeps its checksum."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -37,7 +37,7 @@ class Hashing:
 
 class Writer:
     def __init__(self, file: IO[bytes]) -> None:
-        out: Any = Hashing(file)
+        out: Any = HashingFile(file)
         self.digest = out.digest
         self.tar: Any = tarfile.TarFile(mode="w", fileobj=out, encoding="utf-8")
 
@@ -48,7 +48,7 @@ class Writer:
         member = tarfile.TarInfo(name)
         member.size, member.mode, member.mtime = size, 0o600, int(time.time())
         self.tar.addfile(member, file)
-        self.tar.members.clear()
+        self.tar.members.clear()  # tarfile would keep every member in memory.
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def members(path: Path) -> Iterator[tuple[tarfile.TarInfo, IO[bytes]]]:
             if not member.isreg() or not stays_inside(member.name):
                 raise BackupError(f"{path} holds {member.name!r}, which no backup does.")
             yield member, tar.extractfile(member)
-            if member.name == CHECKSUM:  # it vouches for nothing that follows
+            if member.name == CHECKSUM:  # Anything after it is unchecked, so it is not read.
                 return
 
 
@@ -79,7 +79,7 @@ def stays_inside(name: str) -> bool:
 
 
 def check(path: Path) -> tuple[dict[str, Any], str]:
-    """The manifest and the secret key, once every byte has proved to be as it was written."""
+    """Verify the checksum, and return the manifest and the secret key."""
     manifest, secret = None, ""
     try:
         for member, file in members(path):

@@ -16,7 +16,7 @@ STORAGES = ("default", "private")
 def names_in(storage: Storage, folder: str = "") -> Iterator[str]:
     try:
         folders, files = storage.listdir(folder)
-    except FileNotFoundError:  # nothing was stored yet, or it has just been removed
+    except FileNotFoundError:  # Nothing was stored yet, or the folder has just been removed.
         return
     yield from (folder + name for name in files if name and not fnmatch(name, PARTIALS))
     for name in folders:
@@ -24,7 +24,7 @@ def names_in(storage: Storage, folder: str = "") -> Iterator[str]:
 
 
 def put(storage: Storage, name: str, file: IO[bytes], size: int) -> None:
-    """A file that is there already is left alone: the old site may still be serving it."""
+    """Store a file. An identical one is left alone, since the old site may still be serving it."""
     if storage.exists(name):
         with storage.open(name) as stored:
             if all(stored.read(BLOCK) == file.read(BLOCK) for _ in range(0, size + 1, BLOCK)):

@@ -17,7 +17,7 @@ from gwap.backups import archive, files, schema, tables
 from gwap.backups.archive import BackupError
 
 FILES_AT_ONCE = 16
-# What a site has that was only migrated, started and looked at.
+# These tables have rows even in a site that was only migrated, started and looked at.
 NOT_DATA = {
     "auth_permission",
     "django_content_type",
@@ -38,7 +38,7 @@ def restore(path: Path, keep_secret: bool = False) -> Counter[str]:
             "out, guests lose their points, and workers get new pseudonyms in exports."
         )
     migrations = [(app, name) for app, name in manifest["migrations"]]
-    # Outside the transaction, where SQLite ignores it.
+    # Checks are disabled first, because SQLite ignores that inside a transaction.
     with connection.constraint_checks_disabled(), transaction.atomic():
         loader = MigrationLoader(connection)
         refuse_unknown(loader, migrations, manifest)
@@ -48,7 +48,7 @@ def restore(path: Path, keep_secret: bool = False) -> Counter[str]:
         if new_secret:
             store_secret(secret)
     call_command("migrate", verbosity=0, skip_checks=True)
-    with connection.cursor() as cursor:  # dealing needs the planner to know the sizes
+    with connection.cursor() as cursor:  # Dealing is quick only if the planner knows the sizes.
         cursor.execute("ANALYZE tasks_task" if connection.vendor == "sqlite" else "ANALYZE")
     return counts
 
@@ -82,7 +82,7 @@ def load_tables(path: Path, saved: dict[str, Any], models: schema.Tables) -> int
             raise BackupError(f"A migration was rewritten since this backup: {table} differs.")
     rows = 0
     with tables.keys_checked_in_bulk(list(models)), connection.cursor() as cursor:
-        for table in models:  # the backup has what migrations put there
+        for table in models:  # The backup also has the rows that migrations have just added.
             cursor.execute(f"DELETE FROM {tables.quoted(table)}")
         for member, file in archive.members(path):
             match member.name.split("/"):
@@ -120,7 +120,7 @@ def load_files(path: Path) -> int:
 
 
 def store_secret(secret: str) -> None:
-    """The folder's own key is kept: a site on another database may depend on it."""
+    """Replace the secret key, but keep a copy: a site on another database may depend on it."""
     for name, key in ("secret.before-restore", settings.SECRET_KEY), ("secret", secret):
         with replacing(settings.DATA_DIR / name) as file:
             file.chmod(0o600)

@@ -19,7 +19,7 @@ def back_up(path: Path) -> tuple[Counter[str], list[str]]:
     with archive.writing(path) as writer:
         with snapshot():
             rows, foreign = save_database(writer)
-        # After the snapshot: a file is stored before any row names it.
+        # A file is stored before any row names it, so listing files last misses none.
         stored = sum(save_files(writer, alias) for alias in files.STORAGES)
     return Counter(rows=rows, files=stored), foreign
 
@@ -60,7 +60,7 @@ def save_files(writer: archive.Writer, alias: str) -> int:
             raise BackupError(f"The {alias} storage has a file that cannot be restored: {name!r}.")
         try:
             size, file = storages[alias].size(name), storages[alias].open(name)
-        except FileNotFoundError:  # deleted since it was listed
+        except FileNotFoundError:  # It was deleted after it was listed.
             continue
         with file:
             writer.add_file(f"files/{alias}/{name}", file, size)

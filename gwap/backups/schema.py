@@ -56,16 +56,16 @@ def rebuild(old: Tables, keys: list[Key]) -> Tables:
     recorder = MigrationRecorder(connection)
     for key in keys:
         recorder.record_applied(*key)
-    executor = MigrationExecutor(connection, settle)
+    executor = MigrationExecutor(connection, run_pending_checks)
     targets, tables = applied(executor.loader), tables_of(executor.loader)
     recorder.flush()
     executor.loader.applied_migrations = {}
-    plan: Any = [(executor.loader.graph.nodes[key], False) for key in targets]  # it orders them
-    executor.migrate(targets, plan)
+    plan: Any = [(executor.loader.graph.nodes[key], False) for key in targets]
+    executor.migrate(targets, plan)  # The executor puts the plan in order itself.
     return tables
 
 
-def settle(action: str, *_: Any) -> None:
-    """PostgreSQL alters no table with checks pending, such as an earlier migration's rows leave."""
+def run_pending_checks(action: str, *_: Any) -> None:
+    """Rows that a migration adds leave checks pending, and PostgreSQL then alters no table."""
     if action == "apply_success":
         connection.check_constraints()

@@ -23,13 +23,13 @@ def quoted(*names: str) -> str:
 
 
 def fields_of(model: type[Model]) -> dict[str, Any]:
-    """By column."""
+    """The model's stored fields, by column name."""
     fields: Any = model._meta.local_concrete_fields
     return {field.column: field for field in fields if not field.generated}
 
 
 def dump(model: type[Model]) -> Iterator[tuple[int, bytes]]:
-    """Parts of the table: how many rows, and their compressed JSON."""
+    """Yield the table in parts, each as its number of rows and their compressed JSON."""
     with connection.chunked_cursor() as cursor:
         cursor.execute(f"SELECT {quoted(*fields_of(model))} FROM {quoted(model._meta.db_table)}")
         while rows := cursor.fetchmany(ROWS_AT_ONCE):
@@ -38,7 +38,7 @@ def dump(model: type[Model]) -> Iterator[tuple[int, bytes]]:
 
 
 def plain(value: Any) -> str | int:
-    """As SQLite stores it, but for bytes. Both databases give their times in UTC."""
+    """A value as SQLite stores it, with bytes in hex. Both databases give their times in UTC."""
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix("+00:00")
     if isinstance(value, UUID):
@@ -75,7 +75,7 @@ def reader(field: Any) -> Callable[[Any], Any] | None:
             return bytes.fromhex
         case "DurationField", "postgresql":
             return lambda number: timedelta(microseconds=number)
-        case "JSONField", "sqlite":  # which compares it as text, spelled as Python spells it
+        case "JSONField", "sqlite":  # SQLite compares JSON as text, so it must be escaped alike.
             return lambda text: text if text.isascii() else json.dumps(json.loads(text))
     return None
 
@@ -117,7 +117,7 @@ def keys_checked_in_bulk(tables: list[str]) -> Iterator[None]:
         yield
         connection.check_constraints(tables)
         return
-    connection.check_constraints()  # a table with checks pending cannot be altered
+    connection.check_constraints()  # A table with checks pending cannot be altered.
     with connection.cursor() as cursor:
         cursor.execute(FOREIGN_KEYS, [tables])
         keys = cursor.fetchall()

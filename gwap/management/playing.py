@@ -18,7 +18,7 @@ class PlayingCommand(GwapCommand):
     requires_system_checks = []
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        gc.disable()  # it would walk the growing history again and again
+        gc.disable()  # The collector would walk the growing history again and again.
         try:
             return super().execute(*args, **options)
         except (OptionError, TableError) as error:

@@ -1,11 +1,11 @@
-// A picture or a recording that does not load is reported only on proof that its host serves others.
-// Without that proof the card waits, says so, and keeps trying.
+// A picture or a recording that does not load is reported as broken only if its host serves others.
+// Otherwise the host may be down, so the card says that it is waiting and keeps trying.
 import { $, on } from "./dom.js";
 
 const MEDIA = ".picture, .item .recording";
 const SECOND_TRY_MS = 500;
 const OUTAGE_TRY_MS = 3000;
-const suspects = new WeakSet(); // They have failed once while their host was up.
+const failedOnce = new WeakSet(); // These have failed once while their host was up.
 let lastPicture; // The address of the latest one that loaded.
 let mayLackCodec = false; // A recording arrived and did not play, and none has played since.
 
@@ -17,13 +17,13 @@ async function failed(media) {
   const isUnplayable = media.matches(".recording") && reply?.ok;
   const itsOwnFault = isUp && !(isUnplayable && mayLackCodec);
   const report = $("[value=broken]");
-  if (itsOwnFault && suspects.has(media) && report) {
+  if (itsOwnFault && failedOnce.has(media) && report) {
     mayLackCodec ||= isUnplayable;
     return report.click();
   }
-  const secondTry = itsOwnFault && !suspects.has(media);
-  if (itsOwnFault) suspects.add(media);
-  else suspects.delete(media);
+  const secondTry = itsOwnFault && !failedOnce.has(media);
+  if (itsOwnFault) failedOnce.add(media);
+  else failedOnce.delete(media);
   if (!secondTry) showWaiting(media, true);
   setTimeout(() => media.isConnected && (media.src = media.src), secondTry ? SECOND_TRY_MS : OUTAGE_TRY_MS);
 }
@@ -32,7 +32,7 @@ function askSite(address) {
   return fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(15000) }).catch(() => null);
 }
 
-// Another site's replies cannot be read, so it must send a picture that this page already knows of.
+// A script cannot read another site's replies, so the host is tested by loading another of its pictures.
 async function hostSendsAnother(address) {
   const known = [$(".next-picture")?.src, lastPicture].filter((other) => other && other !== address);
   const onHost = known.map((other) => new URL(other)).filter((url) => url.origin === new URL(address).origin);

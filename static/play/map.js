@@ -1,4 +1,4 @@
-// Loaded by the first place that a page shows. The element then draws itself wherever it appears.
+// Defines <place-map>. The first place that a page shows loads this file.
 import "../vendor/leaflet/leaflet.js";
 
 const sheet = document.createElement("link");
@@ -7,7 +7,7 @@ sheet.href = new URL("../vendor/leaflet/leaflet.css", import.meta.url);
 const styled = new Promise((resolve) => (sheet.onload = sheet.onerror = resolve));
 document.head.append(sheet);
 
-// Lies under the tiles, so it also shows when they fail.
+// A grid of coordinates lies under the tiles, so that something shows when they fail.
 const Graticule = L.GridLayer.extend({
   createTile(cell) {
     const tile = L.DomUtil.create("div", "graticule");
@@ -33,7 +33,7 @@ class PlaceMap extends HTMLElement {
   draw() {
     const { lat, lon, tiles, credit, in: zoomInTitle, out: zoomOutTitle } = this.dataset;
     const center = [+lat, +lon];
-    const onCard = !!this.closest(".item"); // elsewhere the wheel scrolls the page
+    const onCard = !!this.closest(".item"); // On other pages the wheel must scroll the page.
     const options = { zoom: 16, maxZoom: 19, zoomControl: false, attributionControl: false };
     const map = (this.map = L.map(this, { center, scrollWheelZoom: onCard, ...options }));
     new Graticule({ tileSize: 128 }).addTo(map);

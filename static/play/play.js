@@ -1,4 +1,4 @@
-// Every form works without this file.
+// Keys, focus, zoom, retries and the timer of the players' pages. Every form works without this file.
 import { $, on } from "./dom.js";
 import { guardNewScreen, isTyping } from "./repeats.js";
 
@@ -44,11 +44,11 @@ on("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-focus], body:has([data-focus])")) $(".primary")?.click();
 });
 
-// The server takes a repeated answer once, so trying again is always safe.
+// The server counts a repeated answer only once, so trying again is always safe.
 for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
   on(failure, ({ detail }) => {
-    if (detail.xhr.status === 403) location.reload(); // the form's token is out of date
-    if (detail.xhr.status === 404) location.assign("/"); // the game is gone
+    if (detail.xhr.status === 403) location.reload(); // The form's CSRF token is out of date.
+    if (detail.xhr.status === 404) location.assign("/"); // The game is gone.
     retry.hidden = false;
     retry.querySelector("button").focus();
   });
@@ -62,13 +62,13 @@ function zoom({ target, clientX, clientY }) {
   const box = lens.getBoundingClientRect();
   const zoomed = lens.classList.toggle("zoomed");
   $(".zoom").setAttribute("aria-pressed", zoomed);
-  lens.tabIndex = zoomed ? 0 : -1; // so that the arrow keys can move it
+  lens.tabIndex = zoomed ? 0 : -1; // With the focus, the arrow keys move the picture.
   // Keep the spot that was tapped in its place.
   const [x, y] = lens.contains(target) ? [(clientX - box.x) / box.width, (clientY - box.y) / box.height] : [0.5, 0.5];
   lens.scrollTo((lens.scrollWidth - box.width) * x, (lens.scrollHeight - box.height) * y);
 }
 
-// Only a display: the server keeps the time, and closes the round a second after its end.
+// The timer is only a display. The server keeps the time, and closes the round a second after its end.
 function startTimer() {
   clearInterval(ticking);
   const timer = $(".timer");

@@ -4,11 +4,11 @@
 // Any other press counts at once, however early it comes.
 import { $, on } from "./dom.js";
 
-const DOUBLE_TAP_MS = 500; // from the first press
-const REACTION_MS = 200; // from the new screen, for a reply that was slow
+const DOUBLE_TAP_MS = 500; // Counted from the first press.
+const REACTION_MS = 200; // Counted from the new screen, in case the reply was slow.
 const SAME_SPOT_PX = 32;
 
-// Covers the spot, so that a script which drives the browser waits for it and loses no click.
+// The shield covers the spot that was tapped, so that an automated browser waits and loses no click.
 const shield = Object.assign(document.createElement("div"), { className: "shield" });
 const note = $("#repeated");
 let lastPress, uncovering, hidingNote;
@@ -50,7 +50,7 @@ function takeOrIgnore(press) {
   }
   press.preventDefault();
   press.stopImmediatePropagation();
-  // A quick player who meant it must see that the card still waits.
+  // A quick player may have meant the press, and must see that it was ignored.
   note.hidden = false;
   clearTimeout(hidingNote);
   hidingNote = setTimeout(() => (note.hidden = true), 1500);
@@ -63,4 +63,4 @@ on("keydown", (event) => {
   if (!event.repeat) takeOrIgnore(event);
   else if (event.key === "Enter") event.preventDefault(); // Held down, it would send form after form.
 });
-on("input", endGuard); // Whoever types has seen the card.
+on("input", endGuard); // A player who types has seen the new card.

@@ -1,10 +1,10 @@
 // Draws each .plot from the JSON beside its canvas, in the colours of the admin's theme.
 function draw(plot) {
-  const { kind, axis, names, series } = JSON.parse(plot.querySelector("script").textContent);
+  const { shape, axis, names, series } = JSON.parse(plot.querySelector("script").textContent);
   const style = getComputedStyle(plot);
   const colour = (name) => style.getPropertyValue(name).trim();
   const [first, second, text] = ["--series-1", "--series-2", "--body-quiet-color"].map(colour);
-  const line = kind === "line", sideways = kind === "bars";
+  const line = shape === "line", sideways = shape === "bars";
   const looks = line
     ? [
         { borderColor: first, backgroundColor: `${first}26`, fill: true, borderWidth: 2.5 },
@@ -15,7 +15,7 @@ function draw(plot) {
   const categories = {
     stacked: !line,
     grid: { display: false },
-    title: { display: kind === "columns", text: axis, color: text },
+    title: { display: shape === "columns", text: axis, color: text },
     ticks: { color: text, callback: shorten, autoSkip: !sideways, ...(line && { maxRotation: 0, maxTicksLimit: 8 }) },
   };
   const values = {

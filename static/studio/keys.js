@@ -6,7 +6,7 @@ const answers = document.querySelectorAll(".answer :is(button[name], label)");
 if (!document.querySelector(".messagelist")) {
   document.querySelector(".desk")?.scrollIntoView({ block: "nearest" });
 }
-// Or the letters of a word would press buttons.
+// A text box gets the focus. Otherwise the letters of a word would press buttons.
 document.querySelector(".desk .answer [data-focus-first]")?.focus();
 
 document.addEventListener("keydown", (event) => {
@@ -16,7 +16,7 @@ document.addEventListener("keydown", (event) => {
   const control = document.querySelector(`.desk [data-key="${key}"]`);
   if (!control || control.ariaDisabled) return;
   control.click();
-  control.control?.focus(); // on a tick box, Enter sends the form
+  control.control?.focus(); // With the focus on a tick box, Enter sends the form.
 });
 
 // The second half of a double press would decide a task that nobody has seen. It can arrive while

@@ -1,7 +1,7 @@
-// The server does a repeated post once. This keeps the browser on the first reply, which may hold
-// a new key, and spares it sending a file twice.
+// Stops a form from being sent twice. The server would ignore the repeat, but the browser would drop
+// the first reply, which may show a new API key, and would upload a file again.
 {
-  const REPEAT_MILLISECONDS = 2000; // after that, a post that was stopped can be sent again
+  const REPEAT_MILLISECONDS = 2000; // After this, a post that was stopped can be sent again.
   let sentAt = -Infinity;
   document.addEventListener("submit", (event) => {
     if (event.defaultPrevented || event.target.method !== "post") return;

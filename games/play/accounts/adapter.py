@@ -13,16 +13,16 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
-from games.play.accounts.merging import by_way_of_explanation
+from games.play.accounts.merging import address_after_sign_in
 
-# The header says who is playing. These would wait, and appear on some later page.
-UNSAID = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
+# Game pages show no messages, so these would appear on some later page, out of place.
+HIDDEN_MESSAGES = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
 
 logger = logging.getLogger(__name__)
 
 
 def can_mail() -> bool:
-    # Under any host name, whoever asks for a link could choose the site that it leads to.
+    # If any host name is allowed, whoever asks for a link could choose the site that it leads to.
     return bool(settings.EMAIL_URL) and "*" not in settings.ALLOWED_HOSTS
 
 
@@ -38,7 +38,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     }
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
-        """Guesses count against one password, so a new one ends a lockout, whoever sets it."""
+        """The key includes the password's hash, so that setting a new password ends a lockout."""
         name = credentials.get("username", "")
         password = filter_users_by_username(name).values_list("password", flat=True).first()
         return f"login:{name.lower()}:{password}"
@@ -50,12 +50,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def add_message(
         self, request: HttpRequest, level: int, message_template: Any = None, *args: Any, **kw: Any
     ) -> None:
-        if message_template not in UNSAID:
+        if message_template not in HIDDEN_MESSAGES:
             super().add_message(request, level, message_template, *args, **kw)
 
     def post_login(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
         response: HttpResponse = super().post_login(request, *args, **options)
-        response["Location"] = by_way_of_explanation(request, response["Location"])
+        response["Location"] = address_after_sign_in(request, response["Location"])
         return response
 
     def is_reauthentication_required(self, **_: Any) -> bool:
@@ -63,7 +63,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return bool(context.request.user.has_usable_password())
 
     def get_email_verification_redirect_url(self, email_address: Any) -> str:
-        return reverse("account")  # It shows the message, which the list of games does not.
+        return reverse("account")  # Unlike the list of games, this page shows allauth's message.
 
     def send_mail(self, *args: Any, **options: Any) -> None:
         if can_mail():

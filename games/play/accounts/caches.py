@@ -19,7 +19,7 @@ RETRY_SECONDS = 10
 logger = logging.getLogger(__name__)
 
 
-class OrMemory:
+class MemoryFallback:
     """While a cache fails, each process keeps its own: nobody waits, and limits still hold."""
 
     store: str
@@ -27,7 +27,7 @@ class OrMemory:
     memory = LocMemCache("fallback", {"OPTIONS": {"MAX_ENTRIES": 20_000}})
     retry_at = 0.0
 
-    def _either(self, method: str, *args: Any, **options: Any) -> Any:
+    def _with_fallback(self, method: str, *args: Any, **options: Any) -> Any:
         if time.monotonic() >= self.retry_at:
             try:
                 return getattr(super(), method)(*args, **options)
@@ -36,18 +36,18 @@ class OrMemory:
                 self.retry_at = time.monotonic() + RETRY_SECONDS
         return getattr(self.memory, method)(*args, **options)
 
-    add = partialmethod(_either, "add")
-    get = partialmethod(_either, "get")
-    set = partialmethod(_either, "set")
-    delete = partialmethod(_either, "delete")
+    add = partialmethod(_with_fallback, "add")
+    get = partialmethod(_with_fallback, "get")
+    set = partialmethod(_with_fallback, "set")
+    delete = partialmethod(_with_fallback, "delete")
 
 
-class RedisOrMemoryCache(OrMemory, RedisCache):
+class RedisOrMemoryCache(MemoryFallback, RedisCache):
     store, failure = "Redis", RedisError
 
 
 class FolderCache(FileBasedCache):
-    """Django's lets two processes add one key, and keeps an expired file until it is asked for."""
+    """Django's file cache, with an `add` that is atomic and a way to delete expired files."""
 
     def __init__(self, folder: str, params: dict[str, Any]) -> None:
         super().__init__(folder, params)
@@ -60,7 +60,7 @@ class FolderCache(FileBasedCache):
             locks.lock(lock, locks.LOCK_EX)  # Closing the file releases it.
             if self.has_key(key, version):
                 return False
-            super().set(key, value, timeout, version)  # A subclass's might hide a failure.
+            super().set(key, value, timeout, version)  # self.set() could fall back to memory.
             return True
 
     def remove_expired(self) -> None:
@@ -69,5 +69,5 @@ class FolderCache(FileBasedCache):
                 self._is_expired(file)  # type: ignore[attr-defined]  # It deletes the file if so.
 
 
-class FolderOrMemoryCache(OrMemory, FolderCache):
+class FolderOrMemoryCache(MemoryFallback, FolderCache):
     store, failure = "the disk", OSError

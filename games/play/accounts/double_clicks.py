@@ -24,7 +24,7 @@ LOCK_SECONDS = 30  # It outlasts a slow mail server, and lapses if its process i
 
 
 def repeat_first_reply(get_response: View) -> View:
-    """Must come before the middleware that sets cookies or checks the CSRF token."""
+    """This must come before the middleware that sets cookies or checks the CSRF token."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if not is_account_form(request):
@@ -38,8 +38,8 @@ def repeat_first_reply(get_response: View) -> View:
             if response.status_code < 400:
                 # The second click may also come just after the browser took the new cookies.
                 new_cookies = {name: cookie.value for name, cookie in response.cookies.items()}
-                for either in {key, fingerprint(request, request.COOKIES | new_cookies)}:
-                    replies.set(either, response, REPLY_SECONDS)
+                for each_key in {key, fingerprint(request, request.COOKIES | new_cookies)}:
+                    replies.set(each_key, response, REPLY_SECONDS)
             return response
 
     return middleware
@@ -49,12 +49,12 @@ def is_account_form(request: HttpRequest) -> bool:
     if request.method != "POST" or request.content_type != "application/x-www-form-urlencoded":
         return False
     if request.path_info.endswith("/next-player/"):
-        return "player" in request.POST  # Without it, the next turn's form would look the same.
+        return "player" in request.POST  # Without it, two turns' forms would look the same.
     return bool(ACCOUNT_PATHS.fullmatch(request.path_info))
 
 
 def fingerprint(request: HttpRequest, cookies: Mapping[str, str]) -> str:
-    """Names one form from one browser. Each load of a page puts a different token in its forms."""
+    """Identify one form from one browser. Each load of a page gives its forms a new token."""
     browser = [
         cookies.get(name, "") for name in (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME)
     ]

@@ -14,7 +14,7 @@ HINTS = {
 }
 
 
-class Hinted(forms.Form):
+class HintedForm(forms.Form):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["username"].widget.attrs.update(autocapitalize="none", spellcheck="false")
@@ -22,9 +22,9 @@ class Hinted(forms.Form):
             self.fields[name].help_text = HINTS[name]
 
 
-class SignupForm(Hinted, local.SignupForm):  # type: ignore[misc]
+class SignupForm(HintedForm, local.SignupForm):  # type: ignore[misc]
     pass
 
 
-class SocialSignupForm(Hinted, social.SignupForm):  # type: ignore[misc]
+class SocialSignupForm(HintedForm, social.SignupForm):  # type: ignore[misc]
     pass

@@ -1,4 +1,4 @@
-"""Telling a player who signs in why their points are fewer than the sum of two."""
+"""Joining a guest to an account at sign-in, and explaining any points that this costs."""
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
@@ -14,7 +14,7 @@ SESSION_KEY = "joined_points"
 
 
 def join_guest(request: HttpRequest, user: User, guest: Player) -> Player:
-    """Give the guest's play to the user, and note the points that it cost."""
+    """Give the guest's play to the user. Points for a task that both answered count only once."""
     guest_id = guest.pk
     account_had, guest_had = total_points(player__user=user), total_points(player=guest_id)
     player = claim_guest(user, guest)
@@ -26,8 +26,8 @@ def join_guest(request: HttpRequest, user: User, guest: Player) -> Player:
     return player
 
 
-def by_way_of_explanation(request: HttpRequest, address: str) -> str:
-    """Where to go after signing in."""
+def address_after_sign_in(request: HttpRequest, address: str) -> str:
+    """Go to `address` by way of the page that explains lost points, if any were lost."""
     if SESSION_KEY in request.session:
         return reverse("account_joined", query={"next": address})
     return address

@@ -18,16 +18,16 @@ class ResetPasswordForm(forms.ResetPasswordForm):  # type: ignore[misc]
         return email
 
 
-class PassesNextOn(NextRedirectMixin):  # type: ignore[misc]
+class ForwardsNextMixin(NextRedirectMixin):  # type: ignore[misc]
     """allauth would go straight to `next`, and skip the page that says what happened."""
 
     def get_success_url(self) -> Any:
         return self.passthrough_next_url(str(self.success_url))
 
 
-class AskForLinkView(PassesNextOn, views.PasswordResetView):  # type: ignore[misc]
+class AskForLinkView(ForwardsNextMixin, views.PasswordResetView):  # type: ignore[misc]
     form_class = ResetPasswordForm
 
 
-class NewPasswordView(PassesNextOn, views.PasswordResetFromKeyView):  # type: ignore[misc]
+class NewPasswordView(ForwardsNextMixin, views.PasswordResetFromKeyView):  # type: ignore[misc]
     pass

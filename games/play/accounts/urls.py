@@ -41,7 +41,7 @@ def needs_mail(view: View) -> View:
 
 
 def needs_password(view: View) -> View:
-    """Ask before the page opens, unless the password was given in the last five minutes.
+    """Ask for the password before the page opens, unless it was given in the last five minutes.
 
     allauth would ask once the form is posted, and store that request, IP address and all.
     """
@@ -55,8 +55,8 @@ def needs_password(view: View) -> View:
     return guarded
 
 
-def checks_name_again(signup: View) -> View:
-    """Two people may ask for one name at once. A second look tells the later that it is taken."""
+def retries_taken_name(signup: View) -> View:
+    """If two people ask for one name at once, a second try tells the loser that it is taken."""
 
     def view(request: HttpRequest) -> HttpResponseBase:
         try:
@@ -67,8 +67,8 @@ def checks_name_again(signup: View) -> View:
     return view
 
 
-def survives_provider(view: View) -> View:
-    """allauth handles some of a provider's failures, and trusts the shape of its replies."""
+def handles_provider_failure(view: View) -> View:
+    """Show an error page when a provider is down or sends a reply that allauth cannot read."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: str) -> HttpResponseBase:
@@ -82,9 +82,9 @@ def survives_provider(view: View) -> View:
 
 
 @require_POST
-@survives_provider
+@handles_provider_failure
 def leave_for_provider(request: HttpRequest, name: str) -> HttpResponse:
-    """A page that moves on by itself: the CSP's form-action forbids a form to redirect away."""
+    """Use a Refresh header, since the CSP's form-action forbids a redirect to another site."""
     providers = {p.app.provider_id or p.id: p for p in get_adapter().list_providers(request)}
     if name not in providers:
         raise Http404
@@ -108,8 +108,8 @@ def decorate_all(
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", account_page, name="account"),
     path("joined/", joined_page, name="account_joined"),
-    path("signup/", checks_name_again(views.signup)),
-    path("3rdparty/signup/", checks_name_again(provider_signup)),
+    path("signup/", retries_taken_name(views.signup)),
+    path("3rdparty/signup/", retries_taken_name(provider_signup)),
     path("email/", needs_mail(needs_password(ChangeEmailView.as_view()))),
     path("3rdparty/", needs_password(connections)),
     path("password/reset/", needs_mail(AskForLinkView.as_view())),
@@ -119,6 +119,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("with/<slug:name>/", leave_for_provider, name="account_provider"),
     path("", include("allauth.urls")),
 ]
-decorate_all(build_provider_urlpatterns(), survives_provider)
-# Or the Back button would show these pages to the device's next player.
+decorate_all(build_provider_urlpatterns(), handles_provider_failure)
+# Otherwise the Back button would show these pages to the device's next player.
 decorate_all(urlpatterns, never_cache)

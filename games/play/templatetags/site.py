@@ -13,7 +13,7 @@ from games.datasets.publishing import public_bundle
 register = template.Library()
 
 
-CONTRAST = 5  # WCAG asks for 4.5
+CONTRAST = 5  # WCAG asks for a ratio of at least 4.5.
 register.simple_tag(public_bundle)
 
 
@@ -23,7 +23,7 @@ def may_enter_admin(request: HttpRequest) -> bool:
 
 
 @register.filter
-def under_white_text(colour: str) -> str:
+def darken_for_white_text(colour: str) -> str:
     """The colour, darkened until white text on it can be read."""
     channels = ImageColor.getrgb(colour)
     while 1.05 / (luminance(channels) + 0.05) < CONTRAST:

@@ -21,7 +21,7 @@ COUNT_AHEAD = 10_000
 
 
 class CappedPaginator(Paginator):
-    """Counts only so far, so that a list of a million rows costs no more than a short one."""
+    """Counts only up to `cap`, so that a list of a million rows costs no more than a short one."""
 
     cap = COUNT_AHEAD
     related: list[str]
@@ -32,7 +32,7 @@ class CappedPaginator(Paginator):
         return int(rows.order_by().values("pk")[: self.cap].count())
 
     def page(self, number: Any) -> Page:
-        """Sort keys alone: whole rows with their joins take several times as long."""
+        """Find the page's ids first, since sorting whole rows with their joins is much slower."""
         page, rows = super().page(number), cast(QuerySet, self.object_list)
         keys = list(cast(QuerySet, page.object_list).values_list("pk", flat=True))
         found = rows.model.objects.filter(pk__in=keys).select_related(*self.related)
@@ -64,7 +64,7 @@ class BrowsingAdmin(ReadOnly, admin.ModelAdmin):
         css = {"all": ["studio/studio.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        # This breaks ties. In the order of reading, a tied row is dropped without being sorted.
+        # Ties are broken by rising id. Rows are read in that order, so ties need no sorting.
         return super().get_queryset(request).order_by("pk")
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -76,7 +76,7 @@ class BrowsingAdmin(ReadOnly, admin.ModelAdmin):
         paginator: Any = super().get_paginator(request, *args, **options)
         paginator.related = self.list_select_related
         page = request.GET.get(PAGE_VAR, "")
-        if page.isdecimal():  # the cap moves ahead of the reader, so every row can be reached
+        if page.isdecimal():  # The cap moves ahead of the reader, so every row can be reached.
             paginator.cap += int(page[:9]) * paginator.per_page
         return paginator  # type: ignore[no-any-return]
 

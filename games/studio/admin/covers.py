@@ -33,7 +33,7 @@ class CoverAdmin(admin.ModelAdmin):
     ) -> HttpResponse:
         game = object_id and request.method == "POST" and self.get_object(request, object_id)
         files = [game.cover.name] if game and game.cover else []
-        # Before the page's transaction, which on SQLite holds up all play.
+        # The picture is stored before the page's transaction, which on SQLite holds up all play.
         upload: Any = request.FILES.get("cover")
         if upload is not None:
             try:
@@ -47,7 +47,7 @@ class CoverAdmin(admin.ModelAdmin):
                 self.message_user(request, "Choose the cover again before you save.", WARNING)
             return response
         finally:
-            for name in files:  # the old one if the save went through, else the new one
+            for name in files:  # Delete the old cover if the save worked, or else the new one.
                 if not Game.objects.filter(cover=name).exists():
                     default_storage.delete(name)
 

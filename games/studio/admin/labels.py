@@ -70,7 +70,7 @@ class LabelFormSet(forms.BaseInlineFormSet):
             return
         for row in gone:
             form = self.form(posted, prefix=row)
-            if form.shown and any(field.edited for field in form.merged_fields):
+            if form.shown_fingerprints and any(field.edited for field in form.merged_fields):
                 self.lost_edits.append(posted.get(f"{row}-name", ""))
         kept = [row for row in rows if row not in gone]
         new_rows = {row: self.add_prefix(number) for number, row in enumerate(kept)}
@@ -82,10 +82,10 @@ class LabelFormSet(forms.BaseInlineFormSet):
         data[self.add_prefix("TOTAL_FORMS")] = str(len(kept))
         data[self.add_prefix("INITIAL_FORMS")] = str(len(saved_rows) - len(gone))
         self.data = data
-        del self.management_form  # it has cached the old counts
+        del self.management_form  # It has cached the old counts.
 
     def clean(self) -> None:
-        # Replaces the stock check for duplicates, which compares exactly.
+        # This replaces Django's check for duplicates, which finds only names that match exactly.
         shown = [form.instance.pk for form in self.initial_forms]
         # An import may have added labels since the page was loaded.
         names = [label.name for label in self.queryset.exclude(pk__in=shown)]  # type: ignore[union-attr]
@@ -109,7 +109,7 @@ class LabelFormSet(forms.BaseInlineFormSet):
 
 
 def search_for_deleted(game: Game, posted: Any) -> dict[int, Search]:
-    """By the id of each label that the form would delete."""
+    """Search for uses of each label that the form would delete. The keys are the labels' ids."""
     rows = (name.removesuffix("DELETE") for name in posted if name.endswith("-DELETE"))
     keys = {posted.get(f"{row}id") for row in rows}
     return {label.pk: search_for(label) for label in game.labels.all() if label.key in keys}
@@ -124,11 +124,11 @@ class LabelInline(admin.TabularInline):
     extra = 0
 
     def has_view_permission(self, request: Any, obj: Any = None) -> bool:
-        return True  # whoever may open the game's settings
+        return True  # Whoever may open the game's settings may edit its labels.
 
     has_add_permission = has_change_permission = has_delete_permission = has_view_permission
 
     def get_formset(self, request: Any, obj: Any = None, **options: Any) -> Any:
         formset: Any = super().get_formset(request, obj, validate_max=True, **options)
-        formset.searches = getattr(request, "label_searches", {})  # a new class for each request
+        formset.searches = getattr(request, "label_searches", {})  # The class is this request's.
         return formset

@@ -1,4 +1,4 @@
-"""Picking the expert controls that teach players: the one thing a designer changes of a task."""
+"""Choosing expert controls for the tutorial and the field guide, in the admin of tasks."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ class LessonForm(RefusableForm):
 
 
 class LessonAdmin(RefusingAdmin):
-    may: Any  # PerGame's
+    may: Any  # TaskAdmin gets this method from PerGame.
     form = LessonForm
     actions = ["show_in_tutorial", "show_in_guide", "stop_showing"]
 
@@ -39,23 +39,23 @@ class LessonAdmin(RefusingAdmin):
         return [name for name in self.fields or () if name not in LESSON_FIELDS]
 
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
-        # Not obj.save(): play may have moved the other columns since they were read.
+        # obj.save() would overwrite the columns that play has changed since they were read.
         task = Task.objects.filter(pk=obj.pk)
         set_lesson(obj.game_id, task, obj.lesson, explanation=obj.explanation)
 
     @admin.action(description="Show in the tutorial", permissions=["change"])
     def show_in_tutorial(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
-        self.pick(request, tasks, Task.Lesson.TUTORIAL, "now in the tutorial")
+        self.show_in(request, tasks, Task.Lesson.TUTORIAL, "now in the tutorial")
 
     @admin.action(description="Show in the field guide", permissions=["change"])
     def show_in_guide(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
-        self.pick(request, tasks, Task.Lesson.GUIDE, "now in the field guide")
+        self.show_in(request, tasks, Task.Lesson.GUIDE, "now in the field guide")
 
     @admin.action(description="Take out of the tutorial and field guide", permissions=["change"])
     def stop_showing(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
-        self.pick(request, tasks.exclude(lesson=""), "", "no longer shown")
+        self.show_in(request, tasks.exclude(lesson=""), "", "no longer shown")
 
-    def pick(self, request: HttpRequest, tasks: QuerySet[Task], lesson: str, result: str) -> None:
+    def show_in(self, request: HttpRequest, tasks: QuerySet[Task], lesson: str, done: str) -> None:
         tasks = tasks.filter(game__in=games_for(request.user, Ability.DESIGN))
         if left := tasks.filter(truth="").count():
             text = f"Only an expert control can teach players. Left as they were: {count(left)}."
@@ -66,8 +66,8 @@ class LessonAdmin(RefusingAdmin):
             except Refused as refusal:
                 self.message_user(request, f"“{game}” is unchanged. {refusal}", messages.ERROR)
             else:
-                self.log_change(request, game, f"{count(changed)} {result}.")
-                self.message_user(request, f"“{game}”: {count(changed)} {result}.")
+                self.log_change(request, game, f"{count(changed)} {done}.")
+                self.message_user(request, f"“{game}”: {count(changed)} {done}.")
 
 
 def count(tasks: int) -> str:

@@ -1,4 +1,4 @@
-"""Holding the admin's stock pages to the user's roles, and to what games.design allows."""
+"""Making Django's own admin pages obey the user's roles and the checks in games.design."""
 
 from typing import Any
 
@@ -58,14 +58,15 @@ class RefusableForm(forms.ModelForm):
     refusal: Refused | None = None
 
     def clean(self) -> Any:
-        for name, problems in self.refusal.message_dict.items() if self.refusal else ():
+        reasons = self.refusal.message_dict if self.refusal else {}
+        for name, problems in reasons.items():
             name = "rescore" if isinstance(self.refusal, NeedsAgreement) else name
             self.add_error(name if name in self.fields else None, ValidationError(problems))
         return super().clean()
 
 
 class RefusingAdmin(admin.ModelAdmin):
-    """A change is checked once it is saved, since many rows together decide whether it may be.
+    """A change is checked after it is saved, since the check reads many rows together.
 
     A refusal rolls that back, and the form is shown again with the reasons.
     """
@@ -78,6 +79,6 @@ class RefusingAdmin(admin.ModelAdmin):
             return super().changeform_view(request, *args, **options)
 
     def get_form(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
-        form: Any = super().get_form(request, *args, **options)  # a new class for each request
+        form: Any = super().get_form(request, *args, **options)  # The class is this request's.
         form.refusal = getattr(request, "refusal", None)
         return form

@@ -15,7 +15,7 @@ from games.studio.game_pages import log
 
 @admin.register(Participant)
 class ParticipantAdmin(BrowsingAdmin, PerGame):
-    fields = ("who", "game", "points", "played", "graded", "errors", "joined", "standing")
+    fields = ("who", "game", "points", "played", "graded", "errors", "joined", "exclusion")
     list_display = fields
     list_filter = [GameFilter, "excluded"]
     list_select_related = ["game", "player"]
@@ -42,7 +42,7 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
         self.message_user(request, f"Names restored: {replaced.update(alias='')}.")
 
     def has_erase_permission(self, request: HttpRequest) -> bool:
-        return bool(request.user.is_superuser)  # a player belongs to the site, not to one game
+        return bool(request.user.is_superuser)  # A player belongs to the site, not to one game.
 
     @admin.action(description="Erase selected players", permissions=["erase"])
     def erase(self, request: HttpRequest, rows: QuerySet[Participant]) -> HttpResponse | None:
@@ -50,7 +50,7 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
             context = self.admin_site.each_context(request) | {"title": "Erase", "rows": rows}
             return render(request, "studio/erase.html", context)
         players, kept = {row.player for row in rows}, set()
-        for player in players:  # one at a time: an owner may become the last one
+        for player in players:  # Erasing one owner may make the next one a game's only owner.
             if player.user and runs_a_game(player.user):
                 kept.add(player)
             else:
@@ -82,8 +82,8 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
     def joined(self, participant: Participant) -> object:
         return participant.player.joined_at
 
-    @admin.display(description="exclusion", ordering="excluded")
-    def standing(self, participant: Participant) -> str:
+    @admin.display(ordering="excluded")
+    def exclusion(self, participant: Participant) -> str:
         link = reverse("admin:game_exclude", args=[participant.game_id, participant.pk])
         if participant.excluded:
             return format_html('Excluded. <a href="{}">Restore</a>', link)

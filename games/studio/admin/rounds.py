@@ -14,7 +14,7 @@ class CardInline(ReadOnly, admin.TabularInline):
     ordering = ["position"]
 
     def has_view_permission(self, request: HttpRequest, obj: Round | None = None) -> bool:
-        return True  # whoever may see the round
+        return True  # Whoever may see the round may see its cards.
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Card]:
         return super().get_queryset(request).select_related("task__game")
@@ -44,7 +44,7 @@ class RoundAdmin(BrowsingAdmin, PerGame):
     list_display = ["__str__", "game", "who", "size", "mistakes", "weight", "fast", "closed"]
     list_filter = [GameFilter, "hasty"]
     list_select_related = ["game", "player"]
-    ordering = ["-game_id", "-number"]  # an index's order
+    ordering = ["-game_id", "-number"]  # An index has this order.
     fields = ["game", "who", "mistakes", "weight", "fast", "dealt_at", "closed_at"]
     inlines = [CardInline]
 
@@ -60,7 +60,7 @@ class RoundAdmin(BrowsingAdmin, PerGame):
     def weight(self, round: Round) -> str:
         return decimals(round.reliability) or "-"
 
-    @admin.display(description="closed at", ordering="number")  # the same order, from an index
+    @admin.display(description="closed at", ordering="number")  # It sorts alike, and has an index.
     def closed(self, round: Round) -> object:
         return round.closed_at
 

@@ -12,7 +12,7 @@ from games.rounds.models import Card
 from games.studio.admin.browsing import answer_text
 from games.tasks.models import Task
 
-SHOWINGS = 50  # a control is dealt without end
+LATEST_SHOWINGS = 50  # A control can be dealt any number of times, so only these are listed.
 PASS_NAMES = {
     Outcome.FLAGGED: "flagged as unsuitable",
     Outcome.BROKEN: "reported as broken",
@@ -20,11 +20,11 @@ PASS_NAMES = {
 }
 
 
-def retell(task: Task) -> dict[str, Any]:
+def describe_history(task: Task) -> dict[str, Any]:
     history = task_history(task)
     last = history.steps[-1].after if history.steps and history.whole else None
     latest = task.cards.filter(control=True).order_by("-pk").values_list("pk", flat=True)
-    showings = Card.objects.filter(pk__in=latest[:SHOWINGS], round__number__isnull=False)
+    showings = Card.objects.filter(pk__in=latest[:LATEST_SHOWINGS], round__number__isnull=False)
     showings = showings.select_related("round__player").order_by("-round__number")
     return {
         "history": history,

@@ -14,7 +14,7 @@ from games.jobs.status import status_of
 from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
 from games.studio.admin.mixins import GameFilter, PerGame
-from games.studio.admin.task_history import describe_passes, retell
+from games.studio.admin.task_history import describe_history, describe_passes
 from games.studio.game_pages import answer_name
 from games.tasks.middleware import allow_picture
 from games.tasks.models import NEEDS_REVIEW, Task
@@ -65,7 +65,7 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     ]
     list_filter = [GameFilter, "status", "review", FlagFilter, ControlFilter, "lesson"]
     list_select_related = ["game"]
-    ordering = ["game_id", "name"]  # an index's order
+    ordering = ["game_id", "name"]  # An index has this order.
     search_fields = ["name"]
     search_help_text = "Search by imported id."
     fields = [
@@ -89,7 +89,7 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
         task = options["obj"]
         task.counted_passes = passes_by_task([task])[task.pk]
         rescoring = status_of(recompute_game, task.game_id).working
-        context |= retell(task) | {
+        context |= describe_history(task) | {
             "title": f"Task {task}",
             "subtitle": None,
             "task": task,
@@ -97,14 +97,14 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
             "label": self.label_name(task),
             "scores": ranked_scores(task),
             "can": abilities(request.user, task.game),
-            # Its reader has just taken a decision back.
+            # After a decision is taken back, the page reloads when rescoring has finished.
             "awaits_job": rescoring and "waiting" in request.GET,
         }
         return super().render_change_form(request, context, *args, **options)
 
     @admin.display(description="game")
     def game_name(self, task: Task) -> str:
-        return task.game.name  # the stock field links to settings, which a reviewer cannot open
+        return task.game.name  # Django would link to the settings, which a reviewer cannot open.
 
     @admin.display(description="item")
     def thumbnail(self, task: Task) -> str:
@@ -149,6 +149,6 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
 
 
 def ranked_scores(task: Task) -> list[tuple[str, float]]:
-    if task.truth:  # an expert control's scores are only a trial of the adaptive rule
+    if task.truth:  # On an expert control, scores only test the adaptive rule.
         return []
     return task.game.kind.ranking(task.scores)

@@ -34,7 +34,7 @@ class AccountAdmin(UserAdmin):
         return super().get_queryset(request).exclude(username=GONE)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        # The stock list would have their lines in histories, which are kept.
+        # Django's own list would include their lines in games' histories, which are kept.
         users = list(objs)
         refusals = [
             f"“{game}” would have no owner. Name another on its Team tab, or delete it first."

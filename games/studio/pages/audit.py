@@ -1,3 +1,5 @@
+"""The Audit tab, where an expert checks a random draw of solved tasks."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -44,7 +46,7 @@ def audit(request: HttpRequest, game: Game) -> HttpResponse:
 
 
 def is_of_present_draw(game: Game, check_id: str) -> bool:
-    """The form names the check that its page showed."""
+    """Whether the check that a page showed belongs to the draw that is under way."""
     present = game.checks.exclude(done=True, held_back=False)
     return check_id.isdecimal() and present.filter(pk=int(check_id[:18])).exists()
 

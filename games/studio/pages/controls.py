@@ -18,28 +18,29 @@ from games.tasks.models import Task
 TAKEN = "That task has just been dealt to a player or decided, so it stays as it was."
 
 
-class Place(forms.Form):
-    """In the address, so that two tabs or two designers do not disturb each other."""
+class Progress(forms.Form):
+    """How far the designer is. It is kept in the URL, so that two tabs do not share it."""
 
-    below = forms.IntegerField(required=False, max_value=BigIntegerField.MAX_BIGINT)  # a seq
-    task = forms.IntegerField(required=False)  # the one to show or label
-    last = forms.IntegerField(required=False)  # the one that Undo takes back
+    # Tasks are shown from the highest `seq` down, and the next one is below this.
+    below = forms.IntegerField(required=False, max_value=BigIntegerField.MAX_BIGINT)
+    task = forms.IntegerField(required=False)  # The task to show or label.
+    last = forms.IntegerField(required=False)  # The task that Undo takes back.
 
 
 @game_page("setup/controls/", Ability.DESIGN)
 def label_controls(request: HttpRequest, game: Game) -> HttpResponse:
-    form = Place(request.POST if request.method == "POST" else request.GET)
+    form = Progress(request.POST if request.method == "POST" else request.GET)
     if not form.is_valid():
         raise BadRequest("A task is named by a number.")
-    place = form.cleaned_data
+    progress = form.cleaned_data
     if request.method == "POST":
-        query = {name: value for name, value in act(request, game, **place).items() if value}
+        query = {name: value for name, value in act(request, game, **progress).items() if value}
         return redirect(reverse("admin:game_label_controls", args=[game.pk], query=query))
 
     tasks = unlabelled(game)
-    ahead = tasks.filter(seq__lt=place["below"]) if place["below"] else tasks
-    queue = [*tasks.filter(pk=place["task"]), *ahead[:2]]
-    last = game.tasks.exclude(truth="").filter(pk=place["last"]).first()
+    ahead = tasks.filter(seq__lt=progress["below"]) if progress["below"] else tasks
+    queue = [*tasks.filter(pk=progress["task"]), *ahead[:2]]
+    last = game.tasks.exclude(truth="").filter(pk=progress["last"]).first()
     stock = stock_of(game)
     return render_page(
         request,
@@ -48,7 +49,7 @@ def label_controls(request: HttpRequest, game: Game) -> HttpResponse:
         title="Label controls",
         task=queue[0] if queue else None,
         upcoming=queue[1:2],
-        below=place["below"],
+        below=progress["below"],
         last=last,
         last_label=last and game.kind.name(last.truth),
         stock=stock,
@@ -59,7 +60,7 @@ def label_controls(request: HttpRequest, game: Game) -> HttpResponse:
 def act(
     request: HttpRequest, game: Game, below: int | None, task: int | None, last: int | None
 ) -> dict[str, int | None]:
-    """Do what the button says, and return the next place."""
+    """Do what the button says, and return the new Progress."""
     if "undo" in request.POST:
         labelled = get_object_or_404(game.tasks, pk=last)
         if labelled.truth != request.POST["undo"]:  # The button names the label that it showed.
@@ -71,7 +72,7 @@ def act(
     if "skip" not in request.POST:
         if not (key := posted_answer(request, game, shown)):
             return {"below": below, "task": task, "last": last}
-        if shown.truth:  # sent twice, or from another tab
+        if shown.truth:  # The form was sent twice, or another tab labelled the task.
             messages.warning(request, f"“{shown}” was labelled already, and stays as it was.")
             return {"below": below, "last": task}
         if change(request, game, shown, key):

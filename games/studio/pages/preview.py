@@ -15,8 +15,8 @@ from games.studio.game_pages import game_page
 from games.tasks.showing import shown_task
 
 
-class Place(forms.Form):
-    hand = forms.IntegerField()
+class Progress(forms.Form):
+    hand = forms.IntegerField()  # It seeds the draw, so that each request gets the same tasks.
     position = forms.IntegerField(min_value=0)
 
 
@@ -37,17 +37,17 @@ def draw(game: Game, rng: Random) -> list[int]:
 
 @game_page("setup/preview/", Ability.DESIGN)
 def preview_round(request: HttpRequest, game: Game) -> HttpResponse:
-    form = Place(request.GET)
-    place = form.cleaned_data if form.is_valid() else {"hand": randrange(10**6), "position": 0}
-    hand = draw(game, Random(place["hand"]))
+    form = Progress(request.GET)
+    progress = form.cleaned_data if form.is_valid() else {"hand": randrange(10**6), "position": 0}
+    hand = draw(game, Random(progress["hand"]))
     if not hand:
         messages.warning(request, "There is no task to preview. Import some first.")
-    elif place["position"] >= len(hand):
+    elif progress["position"] >= len(hand):
         request.session[f"previewed-{game.pk}"] = True
         messages.success(request, "That was a preview: none of your answers was kept.")
     else:
-        task = game.tasks.get(pk=hand[place["position"]])
+        task = game.tasks.get(pk=hand[progress["position"]])
         item = shown_task(game, task) | {"size": len(hand)}
         item |= {"candidates": task.candidates}
-        return render(request, "studio/preview_round.html", {"game": game, **item, **place})
+        return render(request, "studio/preview_round.html", {"game": game, **item, **progress})
     return redirect("admin:game_set_up", game.pk)

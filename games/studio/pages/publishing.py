@@ -27,7 +27,7 @@ from games.datasets.publishing import (
 from games.studio.game_pages import game_page, log, render_page
 from games.studio.pages.exports import state_of
 from games.studio.pages.sharing import play_link
-from games.studio.stale_pages import MergingForm, what_page_showed
+from games.studio.stale_pages import MergingForm, posted_page_state
 
 
 class BundleForm(MergingForm, forms.ModelForm):
@@ -106,7 +106,7 @@ def publish_bundle(request: HttpRequest, game: Game, export_id: int) -> HttpResp
 @game_page("publish/withdraw/", Ability.DESIGN)
 @require_POST
 def withdraw_bundle(request: HttpRequest, game: Game) -> HttpResponse:
-    shown, published = what_page_showed(request.POST, "bundle"), Publication.of(game).bundle_id
+    shown, published = posted_page_state(request.POST, "bundle"), Publication.of(game).bundle_id
     if not published:
         messages.info(request, "The bundle was withdrawn already.")
     elif shown and shown != str(published):

@@ -1,3 +1,5 @@
+"""The Review tab, and the decisions that the staff make about a task."""
+
 from django.contrib import messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +18,7 @@ from games.db.transactions import snapshot
 from games.inference.decisions import Verb
 from games.studio.admin.task_history import describe_decision, describe_passes
 from games.studio.game_pages import answer_name, game_page, log, posted_answer, render_page
-from games.studio.stale_pages import what_page_showed
+from games.studio.stale_pages import posted_page_state
 from games.tasks.models import NEEDS_REVIEW, Task
 
 DONE = {
@@ -111,7 +113,7 @@ def take_back_decision(request: HttpRequest, game: Game, task_id: int) -> HttpRe
 
 def seen_decision(request: HttpRequest) -> int | None:
     """The id that the page put in its form: the task's latest decision at that time."""
-    if (seen := what_page_showed(request.POST, "seen")) is None:
+    if (seen := posted_page_state(request.POST, "seen")) is None:
         return None
     if not seen.isdecimal():
         raise BadRequest("`seen` must be the id of a decision, or 0.")

@@ -10,7 +10,7 @@ from gwap.backups.archive import BackupError
 from gwap.backups.saving import back_up
 
 
-class Command(GwapCommand):  # it never migrates: a backup is what comes before an upgrade
+class Command(GwapCommand):  # It never migrates, because a backup is made before an upgrade.
     help = "Write the database, the stored files and the secret key to one file. Play can go on."
     requires_system_checks = []
 

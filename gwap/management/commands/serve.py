@@ -18,14 +18,13 @@ from granian.log import LogLevels
 from games.catalog.commands import DatabaseCommand, add_address_arguments, site_address
 from games.studio.setup import setup_path
 from gwap import variables
-from gwap.gateway import MAX_CONNECTIONS
-from gwap.web_process import load_application
+from gwap.gateway import MAX_CONNECTIONS, load_application
 
 logger = logging.getLogger(__name__)
 
-STOP_SECONDS = 20  # for requests in flight
-BUFFER_BYTES = 128 * 1024  # for each connection, and so the most that its headers may have
-SPARE_FILES = 64  # for the database, jobs and the server itself
+STOP_SECONDS = 20  # Requests in flight have this long to finish.
+BUFFER_BYTES = 128 * 1024  # Each connection has such a buffer, which limits its headers' size.
+SPARE_FILES = 64  # The database, jobs and the server itself open files too.
 
 
 class Server(Granian):  # type: ignore[valid-type, misc]
@@ -47,7 +46,7 @@ class Command(DatabaseCommand):
         sqlite = connections["default"].vendor == "sqlite"
         if workers < 1 or (sqlite and workers > 1):
             raise CommandError("Use one worker, or several with PostgreSQL: set DATABASE_URL.")
-        address = claim(host, port)
+        address = check_port(host, port)
         allow_host(host)
         if settings.S3_BUCKET:
             check_bucket()
@@ -60,13 +59,13 @@ class Command(DatabaseCommand):
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
 
-        connections.close_all()  # a forked worker must not share them
+        connections.close_all()  # A forked worker must not share them.
         server = Server(
             "gwap.wsgi.application",
             address,
             port,
             interface=Interfaces.ASGINL,
-            http=HTTPModes.http1,  # one request at a time on a connection, which bounds the memory
+            http=HTTPModes.http1,  # One request at a time on a connection bounds the memory.
             http1_settings=HTTP1Settings(max_buffer_size=BUFFER_BYTES),
             websockets=False,
             workers=workers,
@@ -83,7 +82,7 @@ class Command(DatabaseCommand):
 def make_room_for_connections() -> int:
     """Raise the limit on open files, 256 on macOS, and return how many connections fit in it.
 
-    Each takes a socket, and may hold a file that it is sending.
+    Each connection takes a socket, and may hold a file that it is sending.
     """
     if sys.platform == "win32":
         return MAX_CONNECTIONS
@@ -98,7 +97,7 @@ def make_room_for_connections() -> int:
 
 def check_bucket() -> None:
     try:
-        # Not the shared instance, whose connections a forked worker would inherit.
+        # This is a new instance, since a forked worker would inherit the shared one's connections.
         private: Any = StorageHandler()["private"]
         public = private.is_public()
     except (ImportError, ImproperlyConfigured) as error:
@@ -112,7 +111,7 @@ def check_bucket() -> None:
         )
 
 
-def claim(host: str, port: int) -> str:
+def check_port(host: str, port: int) -> str:
     """The host's IP address, if the port is free. Granian would share it with another server."""
     try:
         family, *_, address = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)[0]
@@ -127,4 +126,5 @@ def allow_host(host: str) -> None:
     if not variables.names("GWAP_ALLOWED_HOSTS"):
         name = "*" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(name)
-        os.environ["GWAP_ALLOWED_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for spawned workers
+        # Spawned workers read the settings again.
+        os.environ["GWAP_ALLOWED_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)
