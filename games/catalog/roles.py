@@ -14,7 +14,7 @@ class Ability(StrEnum):
     DOWNLOAD = "download"
     REVIEW = "review"  # see tasks, and decide them
     DESIGN = "design"  # settings, imports, players, undo
-    OWN = "own"  # the team, and deletion
+    OWN = "own"  # Changing the staff, and deleting the game.
 
 
 Role = Membership.Role
@@ -47,7 +47,7 @@ def abilities(user: Any, game: Game) -> set[Ability]:
 
 
 def set_role(game: Game, user: Any, role: str) -> None:
-    """An empty role takes the user off the team."""
+    """An empty role takes the user off the staff."""
     with locked_game(game.pk):
         owners = game.memberships.filter(role=Role.OWNER).values_list("user", flat=True)
         if role != Role.OWNER and list(owners) == [user.pk]:

@@ -1,4 +1,4 @@
-"""The tables as a bundle has them, which is less than the game's team can export."""
+"""The tables as a bundle has them, which is less than the game's staff can export."""
 
 from copy import copy
 
