@@ -43,7 +43,7 @@ class DatabaseCommand(GwapCommand):
 def prepare_database() -> None:
     """Create or upgrade the default database. A shared one is its operator's to migrate."""
     with (settings.DATA_DIR / "migrate.lock").open("w") as file:
-        locks.lock(file, locks.LOCK_EX)  # two commands may start together on an empty folder
+        locks.lock(file, locks.LOCK_EX)  # Two commands may start together on an empty folder.
         executor = MigrationExecutor(connection)
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return

@@ -278,7 +278,11 @@ class Game(models.Model):
             self.extra_settings = self.extra_settings | extra
 
     def values_for(self, owner: type[Configurable]) -> dict[str, Any]:
-        return {name: self.setting(name) for name in owner.settings()}
+        """It runs for every answer, so a column is read without a call to `setting`."""
+        values = {}
+        for name in owner.settings():
+            values[name] = getattr(self, name) if name in COLUMNS else self.setting(name)
+        return values
 
     @property
     def rule(self) -> Rule:

@@ -10,11 +10,11 @@ from games.catalog.models import Game, Membership, locked_game
 
 
 class Ability(StrEnum):
-    ENTER = "enter"  # see that the game exists, and its progress
+    ENTER = "enter"  # See that the game exists, and its progress.
     DOWNLOAD = "download"
-    REVIEW = "review"  # see tasks, and decide them
-    DESIGN = "design"  # settings, imports, players, undo
-    OWN = "own"  # Changing the staff, and deleting the game.
+    REVIEW = "review"  # See tasks, and decide them.
+    DESIGN = "design"  # Change settings, import, see players and undo.
+    OWN = "own"  # Choose the staff, and delete the game.
 
 
 Role = Membership.Role

@@ -38,7 +38,7 @@ def answers_table(game: Game, cards: QuerySet[Card] | None = None, tick: Tick = 
 def pseudonym(game_id: int, player_id: int) -> str:
     """The same in every export of a game, and of no help in finding the player in another."""
     digest = salted_hmac("gwap.worker", f"{game_id}:{player_id}", algorithm="sha256").hexdigest()
-    return f"w{digest[:16]}"  # the letter keeps a reader from taking 12e3... for a number
+    return f"w{digest[:16]}"  # Without the letter, 12e3... could be read as a number.
 
 
 def counted_cards(game: Game) -> QuerySet[Card]:

@@ -54,12 +54,12 @@ def hides_words(publication: Publication) -> bool:
 
 
 def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str, Table]:
-    """Without times of day, by which someone who saw a person play could find their pseudonym."""
+    """They have no times, by which someone who saw a person play could find their pseudonym."""
     game = shared_game(publication)
     labels = labels_table(game, shared_tasks(game), tick, public=True)
     cards = shared_cards(game)
     hidden = ["solved_at"]
-    if not publication.media:  # whoever knows a file's name can fetch it from the site
+    if not publication.media:  # Whoever knows a file's name can fetch it from the site.
         hidden += ["image_file", *(f"{k.name}_file" for k in item_kinds(game) if k.has_file)]
     if hides_words(publication):
         hidden += game.kind.export_columns

@@ -26,7 +26,8 @@ from games.tables.writing import WRITERS, Cell, Spool, Table
 from games.tasks.items import ITEM_KINDS
 
 CHUNK = 1 << 20
-PACKED = (".csv", ".geojson", ".jsonld", ".json", ".md", ".toml", "SUMS")  # the rest are already
+# Files of other types are compressed already.
+PACKED = (".csv", ".geojson", ".jsonld", ".json", ".md", ".toml", "SUMS")
 
 
 class Archive:

@@ -22,7 +22,8 @@ from games.tables.writing import Table
 
 MOST_LABELS = 30
 MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$!@]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\.")
-HUB_LICENCES = {"ODC-By-1.0": "odc-by", "ODbL-1.0": "odbl"}  # the rest are their SPDX ids
+# For any other licence, Hugging Face takes the SPDX id.
+HUB_LICENCES = {"ODC-By-1.0": "odc-by", "ODbL-1.0": "odbl"}
 
 
 def plain(text: str) -> str:

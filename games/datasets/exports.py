@@ -22,13 +22,14 @@ from games.tables.writing import WRITERS
 from games.tasks.places import Place
 
 TABULAR = ["csv", "jsonl", "parquet"]
-FORMATS = {  # of which a game has some
+FORMATS = {  # `choices_of` says which of these a game has.
     "labels": [*TABULAR, "geojson"],
     "answers": TABULAR,
     "links": [*TABULAR, "jsonld"],
     "bundle": ["zip"],
 }
-Progress = Callable[[int, int], None]  # done, total. Called in the snapshot, so it cannot write
+# It gets the steps done and the total. It runs in the snapshot, so it cannot write.
+Progress = Callable[[int, int], None]
 
 
 class Written(NamedTuple):
@@ -69,7 +70,8 @@ def export_game(
     """Write the game as it is at this moment. On a failure, what was at `path` stays."""
     finish_recompute(game.pk)
     with replacing(path) as partial, snapshot():
-        game = Game.objects.get(pk=game.pk)  # its labels and columns belong to that moment too
+        # Its labels and columns must come from the snapshot too.
+        game = Game.objects.get(pk=game.pk)
         tasks = game.tasks.all()
         if what == "bundle":
             publication = Publication.of(game)

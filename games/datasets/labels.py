@@ -67,7 +67,7 @@ def has_images(game: Game) -> bool:
 
 
 def item_kinds(game: Game) -> list[ItemKind]:
-    """Those that any of the game's tasks has."""
+    """The kinds of item that any of the game's tasks has."""
     return [kind for kind in ITEM_KINDS.values() if kind.name in game.item_kinds]
 
 

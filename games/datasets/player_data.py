@@ -88,7 +88,7 @@ def about_account(user: Any) -> dict[str, Any]:
 
 
 def about_cards(player: Player, cards: QuerySet[Card]) -> Iterator[dict[str, Any]]:
-    """Without a task's id, label or role, any of which could give an answer away."""
+    """It leaves out a task's id, label and role, any of which could give an answer away."""
     for game in Game.objects.filter(participants__player=player).order_by("pk"):
         kind = game.kind
         ids = cards.filter(round__game=game).order_by("pk").values_list("pk", flat=True)

@@ -89,7 +89,7 @@ class Unfit(NamedTuple):
 
 
 def unfit_in(bundle: Export) -> Unfit:
-    if not bundle.last_task:  # it is another kind of export, or is not written yet
+    if not bundle.last_task:  # The export is not a bundle, or is not written yet.
         return Unfit()
     game, left_out = bundle.game, set(bundle.left_out)
     # Through the decisions, since no index leads to the withdrawn tasks of a large game.

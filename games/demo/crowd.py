@@ -21,24 +21,24 @@ FAINT_DIFFICULTY = 0.06
 class Subject(NamedTuple):
     """What a picture really shows."""
 
-    kind: str
+    shape: str
     faint: bool
 
 
 @dataclass
 class Visitors:
     game: Game
-    subjects: Mapping[str, Subject]  # by task name
+    subjects: Mapping[str, Subject]  # The keys are the tasks' names.
     rng: Random
     now: datetime
     visits: int = 0
     items: dict[str, SimulatedTask] = field(init=False)
 
     def __post_init__(self) -> None:
-        kinds = list(self.game.label_names.values())
+        shapes = list(self.game.label_names.values())
         self.items = {
-            name: simulated_task(kind, kinds, FAINT_DIFFICULTY * faint, self.rng)
-            for name, (kind, faint) in self.subjects.items()
+            name: simulated_task(shape, shapes, FAINT_DIFFICULTY * faint, self.rng)
+            for name, (shape, faint) in self.subjects.items()
         }
 
     def visit(self, person: Person) -> None:
@@ -56,9 +56,9 @@ class Visitors:
             for position, task in round.cards.order_by("position").values_list(
                 "position", "task__name"
             ):
-                kind = today.answer(self.items[task], list(keys), self.rng)
+                shape = today.answer(self.items[task], list(keys), self.rng)
                 seconds = 0.8 + self.rng.lognormvariate(
                     1 if self.subjects[task].faint else 0.3, 0.4
                 )
                 self.now += timedelta(seconds=seconds)
-                record_answer(round, position, Outcome.ANSWERED, keys[kind], self.now)
+                record_answer(round, position, Outcome.ANSWERED, keys[shape], self.now)

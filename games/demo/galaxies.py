@@ -1,4 +1,4 @@
-"""Simulated survey pictures of five kinds of object, each drawn from a seed."""
+"""Simulated survey pictures of five shapes of object, each drawn from a seed."""
 
 from cmath import rect
 from collections.abc import Callable
@@ -12,11 +12,11 @@ YOUNG_STARS: Colour = (0.45, 0.8, 1.35)
 HYDROGEN: Colour = (1.5, 0.45, 0.85)
 
 
-def draw(kind: str, seed: int, faint: bool = False) -> Image.Image:
-    """A picture with one of KINDS in the middle. A faint one is smaller, dimmer and noisier."""
+def draw(shape: str, seed: int, faint: bool = False) -> Image.Image:
+    """A picture with one of SHAPES in the middle. A faint one is smaller, dimmer and noisier."""
     sky = Sky(seed)
     size = sky.between(0.45, 0.65) if faint else sky.between(0.85, 1.05)
-    KINDS[kind](sky, size, sky.between(0, 2 * np.pi))
+    SHAPES[shape](sky, size, sky.between(0, 2 * np.pi))
     if faint:
         sky.light *= sky.between(0.18, 0.4)
     sky.background()
@@ -29,7 +29,7 @@ def spiral(sky: Sky, size: float, angle: float, place: complex = 0) -> None:
     arms = int(sky.rng.choice([2, 2, 2, 2, 3, 4]))
     winding = sky.between(2.2, 3.8) * int(sky.rng.choice([-1, 1]))
     barred = arms == 2 and sky.between() < 0.55
-    start = sky.between(0.24, 0.34) if barred else 0.12  # the radius at which the arms set out
+    start = sky.between(0.24, 0.34) if barred else 0.12  # The arms begin at this radius.
     turn = sky.between(0, np.pi)
 
     u, v = axes(place, angle, size, flatness)
@@ -75,7 +75,7 @@ def elliptical(sky: Sky, size: float, angle: float, place: complex = 0) -> None:
 
 def edge_on(sky: Sky, size: float, angle: float) -> None:
     u, v = axes(0, angle, size * 0.88)
-    v -= sky.between(-0.05, 0.05) * u * u * u  # a warp
+    v -= sky.between(-0.05, 0.05) * u * u * u  # This warps the disc.
     thickness = sky.between(0.032, 0.06)
     height = np.sqrt(v * v + 0.0003) / thickness
     length = np.exp(-np.sqrt(u * u + 0.01) / 0.42) * rim(u)
@@ -100,7 +100,8 @@ def merger(sky: Sky, size: float, angle: float) -> None:
         bulge(sky, place, angle, 0.035 * size, 0.85)
         sweep = curl * sky.between(0.7, 2.6)
         tail(sky, place, size * sky.between(0.5, 0.85) * outward * np.exp(-0.5j * sweep), sweep)
-        tail(sky, place, -1.7 * place * np.exp(-0.7j * curl), 0.7 * curl)  # a bridge
+        # This bridges the two galaxies.
+        tail(sky, place, -1.7 * place * np.exp(-0.7j * curl), 0.7 * curl)
     u, v = axes(0, angle, 0.36 * size, 0.65)
     shared = np.exp(-(u * u + v * v))
     sky.add(0.13 * shared * np.exp(0.3 * sky.clouds()), old_stars(sky))
@@ -130,7 +131,7 @@ def bulge(sky: Sky, place: complex, angle: float, size: float, flatness: float) 
 
 def rim(r: Field) -> Field:
     """Fades a disc out at radius 1."""
-    return 1 / (1 + 2 * ((r * r) ** 2) ** 2)  # squares are quick, other powers slow
+    return 1 / (1 + 2 * ((r * r) ** 2) ** 2)  # Squaring is much quicker than any other power.
 
 
 def old_stars(sky: Sky) -> Colour:
@@ -138,7 +139,7 @@ def old_stars(sky: Sky) -> Colour:
     return 1.2 + 0.15 * age, 0.98 - 0.04 * age, 0.72 - 0.2 * age
 
 
-KINDS: dict[str, Callable[[Sky, float, float], None]] = {
+SHAPES: dict[str, Callable[[Sky, float, float], None]] = {
     "spiral": spiral,
     "elliptical": elliptical,
     "edge-on": edge_on,

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 SIZE = 448
-Field = NDArray[np.floating[Any]]  # float32 throughout, for speed
-Places = NDArray[np.complex128]  # a place is x + yj, from -1 to 1 across the picture
+Field = NDArray[np.floating[Any]]  # It is always float32, for speed.
+Places = NDArray[np.complex128]  # A place is x + yj, from -1 to 1 across the picture.
 Colour = tuple[float, float, float]
 
 AXIS = np.linspace(-1, 1, SIZE, dtype=np.float32)
@@ -88,7 +88,7 @@ class Sky:
         grey = light.mean(axis=0)
         shown = np.arcsinh(grey / 0.06) / 4.9
         light *= shown / grey
-        light += (shown - light) * np.minimum(shown * shown * 0.7, 0.9)  # cores burn towards white
+        light += (shown - light) * np.minimum(shown * shown * 0.7, 0.9)  # Bright cores turn white.
         bands = np.minimum(light * 255, 255).astype(np.uint8)
         return Image.merge("RGB", [Image.fromarray(band) for band in bands])
 

@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 from games.catalog.models import Game, Label
 from games.demo.crowd import SIMULATED, Subject, Visitors
-from games.demo.galaxies import KINDS, draw
+from games.demo.galaxies import SHAPES, draw
 from games.design.changes import open_game
 from games.evaluation.crowd import Person
 from games.inference.state import Status
@@ -58,7 +58,7 @@ def playable_demo() -> Game | None:
 
 
 def make_demo(progress: Progress) -> Game:
-    rng = Random(Game.objects.count())  # the first demo is the same everywhere
+    rng = Random(Game.objects.count())  # The first demo is the same on every site.
     subjects = pick_subjects(rng)
     seeds = [rng.getrandbits(64) for _ in subjects]
     # Threads are enough: numpy and Pillow release the interpreter's lock.
@@ -72,17 +72,17 @@ def make_demo(progress: Progress) -> Game:
 
 
 def pick_subjects(rng: Random) -> dict[str, Subject]:
-    """By task name, in the order of play. Each batch has all kinds evenly; controls are clear."""
-    batches = (list(islice(cycle(KINDS), size)) for size in (CONTROLS, FINISHED, LEFT))
-    kinds = [kind for batch in batches for kind in rng.sample(batch, len(batch))]
+    """By task name, in the order of play. Each batch has all shapes evenly; controls are clear."""
+    batches = (list(islice(cycle(SHAPES), size)) for size in (CONTROLS, FINISHED, LEFT))
+    shapes = [shape for batch in batches for shape in rng.sample(batch, len(batch))]
     return {
-        f"{TASK_PREFIX}{n}": Subject(kind, faint=n >= CONTROLS and rng.random() < FAINT_SHARE)
-        for n, kind in enumerate(kinds)
+        f"{TASK_PREFIX}{n}": Subject(shape, faint=n >= CONTROLS and rng.random() < FAINT_SHARE)
+        for n, shape in enumerate(shapes)
     }
 
 
 def store_picture(subject: Subject, seed: int) -> str:
-    return store_image(draw(subject.kind, seed, subject.faint))
+    return store_image(draw(subject.shape, seed, subject.faint))
 
 
 @transaction.atomic
@@ -94,7 +94,7 @@ def stage_game(
     keys = {name: key for key, name in game.label_names.items()}
     tasks = [Task(name=name, image=image) for name, image in zip(subjects, images, strict=True)]
     for task in tasks[:CONTROLS]:
-        task.truth = keys[subjects[task.name].kind]
+        task.truth = keys[subjects[task.name].shape]
     visitors = Visitors(game, subjects, rng, timezone.now() - timedelta(hours=12))
     play_opening(visitors, tasks[:-LEFT], tasks[-LEFT:], progress)
     refresh_leaderboard(game.pk)
@@ -103,10 +103,10 @@ def stage_game(
 
 def set_lessons(game: Game) -> None:
     keys = {name: key for key, name in game.label_names.items()}
-    for lesson, kinds in [(Task.Lesson.TUTORIAL, TUTORIAL), (Task.Lesson.GUIDE, GUIDE)]:
-        for kind in kinds:
-            task = game.tasks.filter(truth=keys[kind], lesson="").earliest("seq")
-            task.lesson, task.explanation = lesson, SIGNS[kind] if kinds is TUTORIAL else ""
+    for lesson, shapes in [(Task.Lesson.TUTORIAL, TUTORIAL), (Task.Lesson.GUIDE, GUIDE)]:
+        for shape in shapes:
+            task = game.tasks.filter(truth=keys[shape], lesson="").earliest("seq")
+            task.lesson, task.explanation = lesson, SIGNS[shape] if shapes is TUTORIAL else ""
             task.save(update_fields=["lesson", "explanation"])
 
 
@@ -127,7 +127,7 @@ def play_opening(
         progress.update(bar, completed=FINISHED - game.tasks_open)
     add_tasks(game, second)
     for done in range(1, regulars + 1):
-        visitors.visit(Person(0.99, LEFT, lapses=0))  # to the last task
+        visitors.visit(Person(0.99, LEFT, lapses=0))  # This player answers every remaining task.
         progress.update(bar, completed=FINISHED + LEFT * done // regulars)
     game.refresh_from_db()
 
@@ -143,6 +143,6 @@ def new_game() -> Game:
         description=DESCRIPTION,
         threshold=THRESHOLD,
     )
-    for position, kind in enumerate(KINDS):
-        Label.objects.create(game=game, name=kind, description=SIGNS[kind], position=position)
+    for position, shape in enumerate(SHAPES):
+        Label.objects.create(game=game, name=shape, description=SIGNS[shape], position=position)
     return game

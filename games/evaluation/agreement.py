@@ -9,7 +9,7 @@ from typing import NamedTuple
 class Agreement(NamedTuple):
     accuracy: float
     kappa: float  # Cohen's
-    rand: float  # adjusted for chance
+    rand: float  # The Rand index, adjusted for chance.
 
     @property
     def difference(self) -> float:

@@ -9,22 +9,22 @@ from typing import NamedTuple
 # As in Night Knights, whose commonest label of six covers 56% of tasks and whose rarest 1%.
 NEXT_LABEL, RAREST = 0.45, 1 / 56
 HARD_SHARE, HARD_RANGE = 0.2, (0.1, 0.6)
-SKILL = (9, 1.5)  # a beta distribution with a mean of 0.86
-ROUNDS = (0.5, 2.0)  # a log-normal one: half play two rounds at most, and a few play hundreds
+SKILL = (9, 1.5)  # Skill has a beta distribution, with a mean of 0.86.
+ROUNDS = (0.5, 2.0)  # Rounds are log-normal: half play two at most, and a few play hundreds.
 LAPSES = 0.05
 
 
 class SimulatedTask(NamedTuple):
     truth: str
-    tempting: str  # the same wrong label for every player, so that their errors are correlated
-    difficulty: float  # the chance of falling for it
+    tempting: str  # One wrong label tempts every player, so that their errors are correlated.
+    difficulty: float  # The chance that a player gives the tempting label.
 
 
 class Person(NamedTuple):
-    skill: float  # the chance of judging an item, and not answering at random
+    skill: float  # The chance that they judge a task, and do not answer at random.
     rounds: int = 1
-    lapses: float = LAPSES  # the share of rounds played with part of their attention
-    habit: str = ""  # a label given whatever the item
+    lapses: float = LAPSES  # The share of rounds in which they are distracted.
+    habit: str = ""  # If set, they give this label to every task.
 
     def in_round(self, rng: Random) -> "Person":
         if rng.random() < self.lapses:
@@ -41,16 +41,17 @@ class Person(NamedTuple):
 
 @dataclass(frozen=True)
 class SimulatedCrowd:
-    labels: Sequence[str]  # the commonest first
+    labels: Sequence[str]  # The commonest comes first.
     random_share: float = 0.05
     commonest_share: float = 0.05
 
     def person(self, rng: Random) -> Person:
-        kind, skill = rng.random(), rng.betavariate(*SKILL)
+        draw, skill = rng.random(), rng.betavariate(*SKILL)
         rounds = ceil(rng.lognormvariate(*ROUNDS))
-        if kind < self.random_share:
+        if draw < self.random_share:
             return Person(0, rounds)
-        return Person(skill, rounds, habit=self.labels[0] * (1 - kind <= self.commonest_share))
+        habit = self.labels[0] if 1 - draw <= self.commonest_share else ""
+        return Person(skill, rounds, habit=habit)
 
     def items(self, controls: int, tasks: int, rng: Random) -> list[SimulatedTask]:
         """The controls first. They have each label evenly, and are as hard as the tasks."""

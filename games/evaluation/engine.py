@@ -25,7 +25,7 @@ seq_of = attrgetter("seq")
 
 
 class PastRound(NamedTuple):
-    tasks: list[int]  # of the cards, in order
+    tasks: list[int]  # The id of each card's task, in order.
     played: PlayedRound
     weighing: Weighing
 

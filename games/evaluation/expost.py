@@ -13,7 +13,7 @@ from games.evaluation.report import Evaluation
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
-FLOOR = 1e-10  # keeps logarithms finite
+FLOOR = 1e-10  # It keeps logarithms finite.
 
 
 class Votes:
@@ -79,11 +79,12 @@ def message_passing(votes: Votes, steps: int = 20) -> Floats:
     Their answer of +1 or -1 becomes a vector, 1 - 1/L at its label and -1/L elsewhere, and their
     product a dot product. With two labels, that is their algorithm.
     """
-    trust = np.ones(len(votes.task))  # in each answer's worker, going by the worker's other tasks
+    # Each answer is trusted as far as its worker's other tasks warrant.
+    trust = np.ones(len(votes.task))
     for _ in range(steps):
         tally = votes.tally(trust)
         same, everyone = tally.ravel()[votes.cell] - trust, tally.sum(axis=0)[votes.task] - trust
-        support = same - everyone / len(votes.labels)  # from the task's other workers
+        support = same - everyone / len(votes.labels)  # It comes from the task's other workers.
         trust = np.bincount(votes.worker, support)[votes.worker] - support
         trust /= np.abs(trust).max() or 1
     return votes.tally(trust)

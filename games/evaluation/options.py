@@ -18,7 +18,7 @@ class OptionError(ValueError):
 
 
 def rule_settings() -> dict[str, Setting]:
-    """Those of every rule, but for the minimum time: recorded and simulated answers have none."""
+    """Every rule's settings but `min_seconds`, since replayed answers have no times."""
     settings = {name: each for rule in RULES.values() for name, each in rule.settings().items()}
     del settings["min_seconds"]
     return settings

@@ -49,7 +49,7 @@ def read_replies(path: Path) -> Iterable[Reply] | None:
         try:
             table = read_table(path, ZOONIVERSE)
         except TableError:
-            return None  # the reader of plain logs says why
+            return None  # The reader of plain logs will say what is wrong.
         return zooniverse(path, table) if set(ZOONIVERSE) <= set(table.columns) else None
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -61,9 +61,9 @@ def read_replies(path: Path) -> Iterable[Reply] | None:
         raise TableError(f"Cannot read {path.name} as JSON: {error}.") from None
     match records:
         case [{"annotations": list()}, *_]:
-            read, kind = label_studio, "Label Studio task"
+            read, expected = label_studio, "Label Studio task"
         case [{"task_id": _, "info": _}, *_]:
-            read, kind = pybossa, "PYBOSSA task run"
+            read, expected = pybossa, "PYBOSSA task run"
         case _:
             return None
     replies: list[Reply] = []
@@ -72,7 +72,7 @@ def read_replies(path: Path) -> Iterable[Reply] | None:
             replies += read(record)
         except MALFORMED as error:
             cause = f": it has no {error}" if isinstance(error, KeyError) else ""
-            raise TableError(f"Entry {number} of {path.name} is not a {kind}{cause}.") from None
+            raise TableError(f"Entry {number} of {path.name} is not a {expected}{cause}.") from None
     return replies
 
 
@@ -99,9 +99,9 @@ def zooniverse_steps(annotations: Any) -> Iterator[tuple[str, Any, str]]:
     for annotation in annotations:
         key, wording = annotation["task"], str(annotation.get("task_label") or "")
         match value := annotation.get("value"):
-            case [{"task": _}, *_]:  # several questions on one screen
+            case [{"task": _}, *_]:  # Several questions shared one screen.
                 yield from zooniverse_steps(value)
-            case [{"choice": _}, *_]:  # a survey
+            case [{"choice": _}, *_]:  # This is a survey.
                 yield key, [entry["choice"] for entry in value], wording
             case _:
                 yield key, value, wording

@@ -10,7 +10,7 @@ from games.evaluation.log import Answer
 from games.evaluation.results import Results, results_of
 from games.inference.rules.base import Rule
 
-ANSWERS_PER_ARRIVAL = 4  # whatever the rule and its round, so that all meet the same crowd
+ANSWERS_PER_ARRIVAL = 4  # It is the same under every rule, so that all meet the same crowd.
 FEWEST_CONTROLS, MOST_CONTROLS = 10, 300
 
 

@@ -7,13 +7,13 @@ from games.evaluation.agreement import Agreement
 
 @dataclass(frozen=True)
 class Evaluation:
-    tasks: int  # N: those with both an answer and a label
-    labels: int  # L
-    agreeing: int  # p
-    answers: int  # on those tasks
-    unfinished: int  # answers on tasks that have no label
-    controls: int  # answers on controls
-    agreements: dict[str, Agreement]  # by ex-post method
+    tasks: int  # The paper's N: tasks with both an answer and a label.
+    labels: int  # The paper's L.
+    agreeing: int  # The paper's p.
+    answers: int  # Answers to those N tasks.
+    unfinished: int  # Answers to tasks that have no label.
+    controls: int  # Answers to controls.
+    agreements: dict[str, Agreement]  # The keys are the ex-post methods' names.
 
     @property
     def redundancy(self) -> int:

@@ -17,7 +17,7 @@ FILES = ("labels.csv", "answers.csv")
 
 class LabelRow(NamedTuple):
     task: str
-    label: str  # the best guess, unless it is solved
+    label: str  # It is the best guess if the task is not solved.
     status: str
     confidence: float | None
     answers: int
@@ -34,7 +34,7 @@ class AnswerRow(NamedTuple):
 
 class Results(NamedTuple):
     labels: list[LabelRow]
-    answers: list[AnswerRow]  # every one used, controls included
+    answers: list[AnswerRow]  # All that were used, those to controls included.
     label_count: int
 
 

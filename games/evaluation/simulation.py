@@ -10,8 +10,8 @@ from games.evaluation.engine import Engine
 from games.evaluation.results import Results, results_of
 from games.inference.rules.base import Rule
 
-ONLINE = 20  # players who take turns; each one who leaves is replaced by a newcomer
-HOPELESS = 2000  # rounds in a row that weigh nothing
+ONLINE = 20  # So many players take turns. A newcomer replaces each one who leaves.
+HOPELESS = 2000  # A game is given up after so many rounds in a row that weigh nothing.
 
 
 class Preset(NamedTuple):
@@ -26,7 +26,7 @@ PRESETS = {"land-cover": Preset(1000, 5, 3), "night-knights": Preset(27_700, 6, 
 def simulate(
     rule: Rule, crowd: SimulatedCrowd, tasks: int, controls: int, seed: int
 ) -> tuple[Results, dict[str, str]]:
-    """Also returns the truth. One seed gives every rule the same tasks and the same newcomers."""
+    """The results and the truth. One seed gives every rule the same tasks and newcomers."""
     rng = Random(seed)
     items = dict(enumerate(crowd.items(controls, tasks, rng)))
     known = {pk: item.truth if pk < controls else "" for pk, item in items.items()}

@@ -16,7 +16,7 @@ MEAN_ROUNDS = 10
 
 
 class Estimate(NamedTuple):
-    answers: int  # those on controls included
+    answers: int  # This includes the answers to controls.
     rounds: int
     players: int
     rounds_each: int = MEAN_ROUNDS
@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
 def estimate(rule: Rule, tasks: int, controls: int) -> Estimate | None:
     """None if there is nothing to simulate, or it would be slow. Assumes the controls to open."""
-    if not rule.question.one_of_a_list:  # all that simulated players can answer
+    if not rule.question.one_of_a_list:  # Simulated players can answer no other kind.
         return None
     worst = ceil(rule.cap * rule.round_size / (rule.round_size - rule.controls_per_round))
     small = min(tasks, MOST_CARDS // worst)

@@ -30,7 +30,7 @@ def visit(game, subjects, player, rng, slips=0):
     """Play a round, right on all but `slips` controls, and count the tasks that it solved."""
     round = deal_round(game, player, rng=rng)
     for card in cards_of(round):
-        label = key(game, subjects[card.task.name].kind)
+        label = key(game, subjects[card.task.name].shape)
         if card.control and slips:
             label, slips = next(other for other in game.label_names if other != label), slips - 1
         now = round.active_at + timedelta(seconds=2)
@@ -58,7 +58,7 @@ def test_simulated_players_have_solved_part_of_the_game_in_the_recent_past():
     game, subjects = stage()
     assert 25 <= game.percent_solved <= 50
     solved = game.tasks.filter(status=Status.SOLVED)
-    wrong = [task for task in solved if game.label_names[task.label] != subjects[task.name].kind]
+    wrong = [task for task in solved if game.label_names[task.label] != subjects[task.name].shape]
     assert len(wrong) <= 1  # simulated players can agree on a mistake, as people do
     assert not any(task.truth and (task in wrong or subjects[task.name].faint) for task in solved)
     assert any(subject.faint for subject in subjects.values())

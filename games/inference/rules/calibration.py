@@ -8,7 +8,7 @@ wrong there than it expected is the share of misleading tasks, kept apart for th
 from games.inference.state import CrowdState
 
 FIRST_GUESS = {"unanimous": 0.06, "contested": 0.16}
-GUESS_WORTH = 15  # trials
+GUESS_WORTH = 15  # The first guess counts as so many trials.
 LEAST = 0.005
 
 

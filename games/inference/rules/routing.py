@@ -6,8 +6,8 @@ from games.inference.dealing import Place
 from games.inference.rules.skill import CrowdModel, odds
 from games.inference.state import PlayerState
 
-CONTROLS_FOR_GUESSERS = 2.0  # a round, for a newcomer to a crowd that only guesses
-CONTROLS_HALVE_AT = 8  # answers known of the player
+CONTROLS_FOR_GUESSERS = 2.0  # A newcomer gets so many in a round, if the crowd only guesses.
+CONTROLS_HALVE_AT = 8  # A player gets half as many once so many of their answers are known.
 FEWEST_CONTROLS = 0.25
 
 # Costs, in log odds: of strength that a task does not need, of strength that it still lacks, and

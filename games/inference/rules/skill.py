@@ -21,20 +21,20 @@ from games.inference.state import (
 # How many answers each broader estimate is worth.
 PLAYER_ROW, PLAYER_ACCURACY = 15, 8
 CROWD_ROW, CROWD_ERRORS, CROWD_ACCURACY = 50, 5, 20
-CROWD_LAPSES = 30  # rounds
-EVEN_SHARES = 50  # tasks for each label
-FIRST_SKILL = 0.7  # of a crowd that is not yet known: 0 is guessing and 1 is never wrong
-FULL_CREDIT = 0.6  # on the same scale
+CROWD_LAPSES = 30  # The first guess at the crowd's lapses counts as so many rounds.
+EVEN_SHARES = 50  # Each label starts as if it had so many solved tasks.
+FIRST_SKILL = 0.7  # An unknown crowd is given this skill. 0 is guessing, and 1 is never wrong.
+FULL_CREDIT = 0.6  # From this skill on, a player's answer counts as a whole real one.
 FIRST_LAPSES, FEWEST_LAPSES = 0.03, 0.015
 USUAL_LAPSES, LEAST_TRUST = 0.07, 0.45
 
 # The rule's own verdicts teach it less than an expert's label does, so that it cannot run away.
 CONTROL, OWN_VERDICT, CROWD_VERDICT = 1.5, 0.4, 0.12
-LEAST_SHARE = 0.02  # of a posterior: less is not worth storing
-CROWD_VOICE = 25  # answers, after which a player tells half as much about the crowd
-ROUNDS_VOICE = 3  # the same in rounds
+LEAST_SHARE = 0.02  # A smaller share of a posterior is not worth storing.
+CROWD_VOICE = 25  # After so many answers, a player tells half as much about the crowd.
+ROUNDS_VOICE = 3  # After so many rounds, a player's lapses tell half as much about it.
 RECENT_ROUNDS = 30
-MEMORY = 300  # answers; past this a row's counts are halved, so that players can change
+MEMORY = 300  # Past so many answers a row's counts are halved, so that players can change.
 
 
 class CrowdModel:
@@ -121,7 +121,7 @@ def normalised(weights: Iterable[float]) -> list[float]:
 
 def learn_from_control(card: PlayedCard, player: int, known: Knowledge) -> None:
     task, own = card.task, known.players[player].confusion
-    if task.solved_in:  # promoted under another rule, so no expert's word
+    if task.solved_in:  # It was promoted under another rule, so no expert gave its label.
         return
     heard = voice(own)
     count(own, task.label, card.label, CONTROL)

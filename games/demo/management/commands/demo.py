@@ -21,7 +21,7 @@ class Command(DatabaseCommand):
         add_address_arguments(parser)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        if not settings.DEMO:  # before the database is so much as migrated
+        if not settings.DEMO:  # Refuse before a real site's database is migrated.
             raise CommandError("The demo keeps away from your own site: start it as `gwap demo`.")
         try:
             return super().execute(*args, **options)
@@ -30,7 +30,7 @@ class Command(DatabaseCommand):
 
     def handle(self, host: str, port: int, **options: Any) -> None:
         with (settings.DATA_DIR / "demo.lock").open("w") as file:
-            locks.lock(file, locks.LOCK_EX)  # two starts must not make two games
+            locks.lock(file, locks.LOCK_EX)  # Two starts must not make two games.
             if not (game := playable_demo()):
                 with Progress() as progress:
                     game = make_demo(progress)
