@@ -179,8 +179,9 @@ def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[
             address = row.image if is_address(row.image) else ""
             ready.image = store_image(source.read_image(row), address)
         try:
-            for name, value in row.items.items() if not dry_run else ():
-                ready.items[name] = ITEM_KINDS[name].store(value, source.files)
+            if not dry_run:
+                for name, value in row.items.items():
+                    ready.items[name] = ITEM_KINDS[name].store(value, source.files)
         except BaseException:
             ready.delete_files()
             raise

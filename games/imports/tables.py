@@ -153,7 +153,7 @@ def _read_items(
         if fault := row.fault:
             raise ItemError(fault, row.faulty_column)
         column = "image"  # The image itself is not opened until it is stored.
-        if is_address(row.image):
+        if row.image and is_address(row.image):
             check_address(row.image)
         elif row.image:
             source.files.find(row.image)

@@ -63,9 +63,9 @@ def in_words(kind: Question, answer: str, candidates: Sequence[str] = ()) -> str
     return kind.in_words(answer, candidates, gettext)
 
 
-def lessons(game: Game, *kinds: str) -> QuerySet[Task]:
-    # lesson__gt is the condition of the index.
-    tasks = game.tasks.filter(lesson__gt="", lesson__in=kinds)
+def lessons(game: Game, *shown_in: str) -> QuerySet[Task]:
+    # The index of lessons is used only if the query repeats its condition, `lesson__gt`.
+    tasks = game.tasks.filter(lesson__gt="", lesson__in=shown_in)
     return tasks.exclude(status=Status.WITHDRAWN).order_by("seq")
 
 
