@@ -84,7 +84,6 @@ MIDDLEWARE = [
     "gwap.middleware.NotInstalledMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
 SESSION_ENGINE = "games.play.sessions"

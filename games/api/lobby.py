@@ -39,12 +39,8 @@ class PlayableGame(ListedGame):
 class Item(serializers.Serializer):
     text = serializers.CharField(allow_blank=True)
     image = serializers.CharField(allow_null=True, help_text="An address, or a path on this site.")
-    parts = serializers.DictField(
-        help_text="By kind of item. A `place` has `lat` and `lon`, and a recording has `url`."
-    )
-    columns = serializers.DictField(
-        child=serializers.CharField(), help_text="The imported columns that the game shows."
-    )
+    parts = serializers.DictField(help_text="A `place` has `lat` and `lon`; a recording, `url`.")
+    columns = serializers.DictField(child=serializers.CharField(), help_text="Shown columns.")
     withdrawn = serializers.BooleanField(
         help_text="If so, the rest is empty. Pass such a card with the outcome `broken`."
     )
@@ -71,9 +67,7 @@ class Standing(serializers.Serializer):
 
 
 class Leaderboard(serializers.Serializer):
-    boards = serializers.ListField(
-        child=serializers.CharField(), help_text="The names of all the game's leaderboards."
-    )
+    boards = serializers.ListField(child=serializers.CharField(), help_text="The boards' names.")
     rows = Standing(many=True)
 
 

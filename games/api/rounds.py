@@ -37,9 +37,7 @@ class NewRound(Strict):
 
 
 class Answer(Strict):
-    position = serializers.IntegerField(
-        min_value=0, help_text="The `position` that the round last gave."
-    )
+    position = serializers.IntegerField(min_value=0, help_text="Copy it from the round.")
     outcome = serializers.ChoiceField(OUTCOMES, default=Outcome.ANSWERED.value)
     answer = serializers.ListField(
         child=serializers.CharField(),
@@ -61,9 +59,7 @@ class RevealedCard(serializers.Serializer):
     )
     given = serializers.CharField(allow_blank=True)
     known = serializers.CharField(allow_blank=True, help_text="Only if the task is solved.")
-    votes = serializers.DictField(
-        child=serializers.IntegerField(), help_text="Only if the task is solved."
-    )
+    votes = serializers.DictField(child=serializers.IntegerField(), help_text="Only if solved.")
     points = serializers.IntegerField()
 
 
@@ -84,9 +80,7 @@ class PlayedRound(serializers.Serializer):
     id = serializers.IntegerField()
     size = serializers.IntegerField()
     position = serializers.IntegerField(help_text="Which card to answer, counted from 0.")
-    seconds_left = serializers.FloatField(
-        allow_null=True, help_text="Null unless the game has a timer."
-    )
+    seconds_left = serializers.FloatField(allow_null=True, help_text="Null if there is no timer.")
     card = OpenCard(allow_null=True, help_text="Null once the round has closed.")
     result = Reveal(allow_null=True, help_text="Null until the round has closed.")
     first_answer = FirstAnswer(

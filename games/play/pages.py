@@ -43,7 +43,7 @@ def page(
         context["csrf_token"] = token
     response = render(request, f"play/{name}.html", context, status=status)
     response["Cache-Control"] = "no-store"
-    if address and is_htmx(request) and address != htmx(request).current_url_abs_path:
+    if address and is_htmx(request) and address != HtmxDetails(request).current_url_abs_path:
         push_url(response, address)
     return response
 
@@ -52,12 +52,8 @@ def leave_for(request: HttpRequest, address: str) -> HttpResponse:
     return HttpResponseClientRedirect(address) if is_htmx(request) else redirect(address)
 
 
-def htmx(request: HttpRequest) -> HtmxDetails:
-    return request.htmx  # type: ignore[attr-defined, no-any-return]
-
-
 def is_htmx(request: HttpRequest) -> bool:
-    return bool(htmx(request))
+    return bool(HtmxDetails(request))
 
 
 def is_navigation(request: HttpRequest) -> bool:

@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.files.storage import storages
 from django.core.management import call_command
@@ -56,7 +57,7 @@ def restore(path: Path, keep_secret: bool = False) -> Counter[str]:
 def refuse_unknown(loader: MigrationLoader, keys: list[schema.Key], manifest: Any) -> None:
     unknown = schema.unknown(loader, keys)
     for app, name in unknown:
-        if schema.is_installed(app):
+        if app in apps.app_configs:
             raise archive.newer_release(manifest, f", with the migration {app}.{name}")
     if unknown:
         labels = ", ".join(sorted({app for app, _ in unknown}))

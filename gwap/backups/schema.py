@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.apps import apps
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -39,10 +38,6 @@ def unknown(loader: MigrationLoader, keys: list[Key]) -> list[Key]:
     """Those of the migrations that this release and its apps do not have."""
     parts = {part for each in loader.disk_migrations.values() for part in each.replaces}
     return [key for key in keys if key not in loader.disk_migrations and key not in parts]
-
-
-def is_installed(label: str) -> bool:
-    return label in apps.app_configs
 
 
 def rebuild(old: Tables, keys: list[Key]) -> Tables:
