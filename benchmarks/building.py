@@ -31,13 +31,11 @@ from games.inference.state import (
 )
 from games.play.sessions import SessionStore
 from games.players.knowledge import store_crowd
-from games.players.models import STATE_FIELDS as PLAYER_FIELDS
-from games.players.models import Participant, Player
+from games.players.models import PLAYER_FIELDS, Participant, Player
 from games.rewards.jobs import refresh_leaderboard
 from games.rewards.points import PaidCard, repriced, totals
 from games.rounds.models import Card, Round
-from games.tasks.models import STATE_FIELDS as TASK_FIELDS
-from games.tasks.models import Task
+from games.tasks.models import TASK_FIELDS, Task
 from gwap.backups.tables import keys_checked_in_bulk
 
 EXPERTS = 10 * len(LABELS)

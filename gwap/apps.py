@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 
@@ -7,3 +9,5 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         autodiscover_modules("receivers")
+        autodiscover_modules("jobs")
+        import_module("games.jobs.sweeping")  # This registers Celery's one task, and the sweep.

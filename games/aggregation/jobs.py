@@ -45,8 +45,8 @@ def finish_recompute(game_id: int) -> None:
 
 
 @transaction.atomic
-def propose(game: Game, kind: str, subject: int, **values: Any) -> Proposal:
-    proposal = draft(game, kind, subject, **values)
+def propose(game: Game, about: str, subject: int, **values: Any) -> Proposal:
+    proposal = draft(game, about, subject, **values)
     enqueue(preview_proposal, proposal.pk)
     return proposal
 

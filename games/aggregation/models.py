@@ -23,13 +23,13 @@ class Decision(models.Model):
 class Proposal(models.Model):
     """A change to what past rounds come to. It does nothing until it is confirmed."""
 
-    class Kind(models.TextChoices):
+    class About(models.TextChoices):
         PLAYER = "player"
         CONTROL = "control"
         RULE = "rule"
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="proposals")
-    kind = models.CharField(max_length=10, choices=Kind)
+    about = models.CharField(max_length=10, choices=About)
     subject = models.BigIntegerField(help_text="The id of the participant, task or game.")
     old = models.JSONField(help_text="The subject's fields that change, as they were.")
     new = models.JSONField()
@@ -42,4 +42,4 @@ class Proposal(models.Model):
     )
 
     def __str__(self) -> str:
-        return f"Change to {self.kind} {self.subject}"
+        return f"Change to {self.about} {self.subject}"

@@ -13,33 +13,33 @@ from games.db.rows import rows_by_key
 from games.db.transactions import snapshot
 from games.inference.state import Status
 
-Kind = Proposal.Kind
+About = Proposal.About
 
 EXAMPLES = 5
 # Play never stops for a preview, so it is good until the record has grown by this much.
 GROWTH, SPARE_ROUNDS = 0.1, 50
 
 
-def subject_row(game: Game, kind: str, subject: int) -> QuerySet:
+def subject_row(game: Game, about: str, subject: int) -> QuerySet:
     """Empty once the player has joined an account, or the task is no expert control."""
     rows: dict[str, QuerySet] = {
-        Kind.PLAYER: game.participants.all(),
-        Kind.CONTROL: game.tasks.exclude(truth=""),
-        Kind.RULE: Game.objects.filter(pk=game.pk),
+        About.PLAYER: game.participants.all(),
+        About.CONTROL: game.tasks.exclude(truth=""),
+        About.RULE: Game.objects.filter(pk=game.pk),
     }
-    return rows[kind].filter(pk=subject)
+    return rows[about].filter(pk=subject)
 
 
-def draft(game: Game, kind: str, subject: int, **values: Any) -> Proposal:
+def draft(game: Game, about: str, subject: int, **values: Any) -> Proposal:
     """Store a proposal to give the subject these values, or raise ValidationError."""
-    if kind == Kind.RULE:  # A rule that is chosen now holds for every round.
+    if about == About.RULE:  # A rule that is chosen now holds for every round.
         values["first_release_rounds"] = 0
-    if not (now := subject_row(game, kind, subject).values(*values).first()):
-        raise ValidationError(f"This game has no such {kind}.")
+    if not (now := subject_row(game, about, subject).values(*values).first()):
+        raise ValidationError(f"This game has no such {about}.")
     if not (new := {name: value for name, value in values.items() if value != now[name]}):
         raise ValidationError("That is how it is already, so nothing would change.")
     old = {name: now[name] for name in new}
-    proposal = Proposal(game=game, kind=kind, subject=subject, old=old, new=new)
+    proposal = Proposal(game=game, about=about, subject=subject, old=old, new=new)
     check(proposal)
     proposal.save()
     return proposal
@@ -48,21 +48,21 @@ def draft(game: Game, kind: str, subject: int, **values: Any) -> Proposal:
 def check(proposal: Proposal) -> None:
     """Raise ValidationError if the change cannot be made to the game as it is now."""
     game = rebuild_with(proposal).game
-    if not subject_row(game, proposal.kind, proposal.subject).filter(**proposal.old).exists():
-        raise ValidationError(f"The {proposal.kind} has changed since this was proposed.")
-    if proposal.kind == Kind.CONTROL:
+    if not subject_row(game, proposal.about, proposal.subject).filter(**proposal.old).exists():
+        raise ValidationError(f"The {proposal.about} has changed since this was proposed.")
+    if proposal.about == About.CONTROL:
         candidates = game.tasks.get(pk=proposal.subject).candidates
         if not game.kind.accepts(proposal.new["truth"], candidates):
             raise ValidationError("That is not an answer to this task.")
-    if proposal.kind == Kind.RULE and (problems := game.rule.problems()):
+    if proposal.about == About.RULE and (problems := game.rule.problems()):
         raise ValidationError(list(problems.values()))
 
 
 def rebuild_with(proposal: Proposal) -> Rebuild:
     game = Game.objects.get(pk=proposal.game_id)
-    if proposal.kind == Kind.PLAYER:
+    if proposal.about == About.PLAYER:
         return Rebuild(game, excluded={proposal.subject: proposal.new["excluded"]})
-    if proposal.kind == Kind.CONTROL:
+    if proposal.about == About.CONTROL:
         return Rebuild(game, truths={proposal.subject: proposal.new["truth"]})
     vars(game).update(proposal.new)
     return Rebuild(game)
@@ -109,7 +109,7 @@ def apply(proposal: Proposal, user: Any) -> bool:
         check(proposal)
         if is_stale(proposal, game):
             raise ValidationError("The preview is not up to date, so nothing was changed.")
-        subject_row(game, proposal.kind, proposal.subject).update(**proposal.new)
+        subject_row(game, proposal.about, proposal.subject).update(**proposal.new)
         game.touch()
         proposal.confirmed_at, proposal.confirmed_by = timezone.now(), user
         proposal.save()

@@ -25,11 +25,9 @@ from games.db.rows import batches, rows_by_key, update_rows
 from games.db.transactions import LONGEST_SLEEP, snapshot
 from games.inference.state import OPEN_POOL, Weighing
 from games.players.knowledge import store_crowd
-from games.players.models import STATE_FIELDS as PLAYER_FIELDS
-from games.players.models import Crowd, Participant
+from games.players.models import PLAYER_FIELDS, Crowd, Participant
 from games.rounds.models import Round
-from games.tasks.models import STATE_FIELDS as TASK_FIELDS
-from games.tasks.models import Task
+from games.tasks.models import TASK_FIELDS, Task
 
 NEVER = 10**9
 

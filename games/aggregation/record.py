@@ -20,11 +20,9 @@ from games.inference.state import (
     Weighing,
 )
 from games.players.knowledge import load_crowd
-from games.players.models import STATE_FIELDS as PLAYER_FIELDS
-from games.players.models import Crowd, Participant
+from games.players.models import PLAYER_FIELDS, Crowd, Participant
 from games.rounds.models import Card, Round
-from games.tasks.models import STATE_FIELDS as TASK_FIELDS
-from games.tasks.models import Task
+from games.tasks.models import TASK_FIELDS, Task
 
 ROUNDS_AT_ONCE = 2000
 

@@ -13,12 +13,10 @@ from games.db.rows import update_rows
 from games.inference.solving import settle_round
 from games.inference.state import PlayedRound, Status, TaskState, Weighing
 from games.players.knowledge import load_knowledge, store_crowd
-from games.players.models import STATE_FIELDS as PLAYER_FIELDS
-from games.players.models import Participant
+from games.players.models import PLAYER_FIELDS, Participant
 from games.rounds.dealing import find_participant
 from games.rounds.models import Card, Round
-from games.tasks.models import STATE_FIELDS as TASK_FIELDS
-from games.tasks.models import Task
+from games.tasks.models import TASK_FIELDS, Task
 
 # What the labels export reads of a task. A change to it gives the task a new revision.
 result_of = attrgetter(

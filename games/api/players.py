@@ -16,8 +16,7 @@ from games.api.endpoints import PlayerEndpoint, PublicEndpoint, Strict, valid
 from games.api.errors import Conflict
 from games.api.models import Token, seal_of
 from games.datasets.player_data import data_of
-from games.players.accounts import claim_guest, player_of
-from games.players.erasing import erase_player, runs_a_game
+from games.players.accounts import claim_guest, erase_player, player_of, runs_a_game
 from games.players.models import Player
 
 

@@ -81,7 +81,7 @@ def about_account(user: Any) -> dict[str, Any]:
             for line in LogEntry.objects.filter(user=user)
         ],
         "confirmed_undos": [
-            {"at": undo.confirmed_at, "game": undo.game.name, "of": undo.kind}
+            {"at": undo.confirmed_at, "game": undo.game.name, "of": undo.about}
             for undo in Proposal.objects.filter(confirmed_by=user).select_related("game")
         ],
     }

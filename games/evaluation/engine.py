@@ -8,7 +8,7 @@ from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
-from games.inference.dealing import RECENT_ROUNDS, Place
+from games.inference.dealing import RECENT_ROUNDS, PoolEntry
 from games.inference.rules.base import Rule
 from games.inference.solving import settle_round
 from games.inference.state import (
@@ -34,13 +34,13 @@ class PastRound(NamedTuple):
 class Pool:
     """Tasks in line, from `places[head]` on."""
 
-    places: list[Place] = field(default_factory=list)
+    places: list[PoolEntry] = field(default_factory=list)
     head: int = 0
 
-    def add(self, place: Place) -> None:
+    def add(self, place: PoolEntry) -> None:
         insort(self.places, place, self.head, key=seq_of)
 
-    def remove(self, place: Place) -> None:
+    def remove(self, place: PoolEntry) -> None:
         # Tasks leave near the head, so moving those before it is far quicker than those after.
         index = self.index(place.seq)
         self.places[self.head + 1 : index + 1] = self.places[self.head : index]
@@ -59,7 +59,7 @@ class MemoryLine:
     meetings: dict[int, int] = field(default_factory=dict)
     cursors: dict[str, int] = field(default_factory=dict)
 
-    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[PoolEntry]:
         first = self.pools[pool].index(start)
         return self.pools[pool].places[first : first + size]
 
@@ -67,7 +67,7 @@ class MemoryLine:
         held = ((name, self.pools[name]) for name in pools)
         return {name: pool.places[-1].seq for name, pool in held if pool.head < len(pool.places)}
 
-    def seen_on_device(self, places: Sequence[Place]) -> Collection[int]:
+    def seen_on_device(self, places: Sequence[PoolEntry]) -> Collection[int]:
         return ()
 
     def recent_players(self) -> int:
@@ -90,7 +90,7 @@ class Engine:
     ) -> None:
         self.rule, self.rng, self.known = rule, rng, Knowledge()
         self.tasks = {pk: TaskState.imported(label) for pk, label in known_labels.items()}
-        self.places = {pk: Place(pk, seq) for seq, pk in enumerate(self.tasks, 1)}
+        self.places = {pk: PoolEntry(pk, seq) for seq, pk in enumerate(self.tasks, 1)}
         self.open = sum(not label for label in known_labels.values())
         self.rounds: list[PastRound] = []
         self.pools: defaultdict[str, Pool] = defaultdict(Pool)

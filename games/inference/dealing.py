@@ -23,7 +23,7 @@ MOST_MEETINGS = 30_000  # A card counts them in a small integer.
 
 
 @dataclass(slots=True)
-class Place:
+class PoolEntry:
     """A task, as it stands in its pool."""
 
     id: int
@@ -38,13 +38,13 @@ class Line(Protocol):
 
     meetings: dict[int, int]  # How often the player has met each task, of the pages read so far.
 
-    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[PoolEntry]:
         """The first tasks from seq `start` on. `only_free` may leave out those that are taken."""
 
     def last_seqs(self, pools: Sequence[str]) -> Mapping[str, int]:
         """Of those pools that have a task."""
 
-    def seen_on_device(self, places: Sequence[Place]) -> Collection[int]:
+    def seen_on_device(self, entries: Sequence[PoolEntry]) -> Collection[int]:
         """The ids of those that an earlier player on the same device has met."""
 
     def recent_players(self) -> int:
@@ -68,8 +68,8 @@ def tasks_in_play(players: int) -> int:
     return max(OFFERS, min(MOST_IN_PLAY, TASKS_PER_PLAYER * players))
 
 
-def nearest_first(places: list[Place]) -> list[Place]:
-    return sorted(places, key=lambda place: (not place.needs, place.needs))
+def nearest_first(entries: list[PoolEntry]) -> list[PoolEntry]:
+    return sorted(entries, key=lambda entry: (not entry.needs, entry.needs))
 
 
 class Pools:
@@ -85,16 +85,16 @@ class Pools:
         self.labels, self.agreeing = labels, agreeing
         self.last_seqs: Mapping[str, int] | None = None
 
-    def open_tasks(self, count: int) -> list[Place]:
+    def open_tasks(self, count: int) -> list[PoolEntry]:
         """Tasks to choose `count` from, drawn at random. There are fewer only near the end."""
         in_play = max(count, tasks_in_play(self.line.recent_players()))
-        leftovers: list[Place] = []
-        taken: list[Place] = []
+        leftovers: list[PoolEntry] = []
+        taken: list[PoolEntry] = []
         # A page also holds tasks that the player has met, which wait for other players.
         pages = self.unseen_pages(OPEN_POOL, min(MOST_IN_PLAY, 2 * in_play))
         # Pages before the first unseen task do not count, as the cursor passes them for good.
         for unseen in islice(dropwhile(lambda page: not page, pages), MAX_PAGES):
-            free = [place for place in unseen if not self.surplus(place)][:in_play]
+            free = [entry for entry in unseen if not self.surplus(entry)][:in_play]
             if len(leftovers) + len(free) >= count:
                 offers = self.draw(free, count - len(leftovers))
                 # Leftovers of earlier pages must be dealt now, or they would hold the cursor back.
@@ -105,17 +105,17 @@ class Pools:
         self.rng.shuffle(taken)
         return leftovers or sorted(taken, key=self.surplus)[:count]
 
-    def draw(self, places: list[Place], count: int) -> list[Place]:
+    def draw(self, entries: list[PoolEntry], count: int) -> list[PoolEntry]:
         """At least `count` of them. Those that this device has seen only make up that number."""
-        familiar = self.line.seen_on_device(places)
-        new = [place for place in places if place.id not in familiar]
+        familiar = self.line.seen_on_device(entries)
+        new = [entry for entry in entries if entry.id not in familiar]
         if len(new) < count:
-            return (new + nearest_first([p for p in places if p.id in familiar]))[:count]
+            return (new + nearest_first([p for p in entries if p.id in familiar]))[:count]
         return self.rng.sample(new, min(len(new), max(OFFERS, count)))
 
-    def surplus(self, place: Place) -> int:
+    def surplus(self, entry: PoolEntry) -> int:
         """How many more players than it needs would hold the task, with this one."""
-        return max(0, place.out + 1 - (place.needs or self.agreeing))
+        return max(0, entry.out + 1 - (entry.needs or self.agreeing))
 
     def controls(self, count: int, pools: Sequence[Callable[[str], str]]) -> list[int]:
         """Controls that the player has not met, each from the first of these pools that has one."""
@@ -146,29 +146,29 @@ class Pools:
 
     def unseen_controls(self, pool: str) -> Iterator[int]:
         for unseen in islice(self.unseen_pages(pool, CONTROL_PAGE), MAX_PAGES // 2):
-            ids, familiar = [place.id for place in unseen], self.line.seen_on_device(unseen)
+            ids, familiar = [entry.id for entry in unseen], self.line.seen_on_device(unseen)
             self.rng.shuffle(ids)
             yield from sorted(ids, key=familiar.__contains__)
 
     def seen_controls(self, label: str) -> Iterator[int]:
         pools = expert_pool(label), promoted_pool(label)
-        ids = [place.id for pool in pools for place in self.page(pool, 0, CONTROL_PAGE)]
+        ids = [entry.id for pool in pools for entry in self.page(pool, 0, CONTROL_PAGE)]
         meetings = self.line.meetings
         seen = [pk for pk in ids if 0 < meetings.get(pk, 0) < MOST_MEETINGS]
         self.rng.shuffle(seen)
         yield from sorted(seen, key=meetings.__getitem__)
 
-    def unseen_pages(self, pool: str, size: int) -> Iterator[list[Place]]:
+    def unseen_pages(self, pool: str, size: int) -> Iterator[list[PoolEntry]]:
         """The tasks that the player has not met, on each page of the pool from the cursor on."""
         start, at_cursor = self.cursors.get(pool, 0), True
         while True:
             # In a burst, thousands of tasks in a row are out with as many players as they need.
-            places = self.page(pool, start, size, only_free=pool == OPEN_POOL and not at_cursor)
+            entries = self.page(pool, start, size, only_free=pool == OPEN_POOL and not at_cursor)
             met = self.line.meetings
-            unseen = [place for place in places if place.id not in met]
-            is_last = len(places) < size
-            if places:
-                start = places[-1].seq + 1
+            unseen = [entry for entry in entries if entry.id not in met]
+            is_last = len(entries) < size
+            if entries:
+                start = entries[-1].seq + 1
             if at_cursor:
                 self.move_cursor(pool, unseen[0].seq if unseen else start, is_last and not unseen)
                 at_cursor = not unseen
@@ -177,17 +177,17 @@ class Pools:
                 return
             size = MOST_IN_PLAY
 
-    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[PoolEntry]:
         if pool == OPEN_POOL:
             return self.line.page(pool, start, size, only_free)
         if self.last_seqs is not None and self.last_seqs.get(pool, -1) < start:
             return []
-        places = self.line.page(pool, start, size)
-        if not places and self.last_seqs is None:
+        entries = self.line.page(pool, start, size)
+        if not entries and self.last_seqs is None:
             # This player may be past every pool, and a game has two for each label.
             pools = [*map(expert_pool, self.labels), *map(promoted_pool, self.labels)]
             self.last_seqs = self.line.last_seqs(pools)
-        return places
+        return entries
 
     def move_cursor(self, pool: str, seq: int, used_up: bool) -> None:
         if is_promoted(pool):

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from games.datasets.player_data import data_of
 from games.play.identity import find_player
 from games.play.pages import page
-from games.players.erasing import erase_player, runs_a_game
+from games.players.accounts import erase_player, runs_a_game
 from games.players.models import Player
 
 # What is kept, by the models that hold it. A test fails if a model about a person is missing here.

@@ -9,7 +9,7 @@ from games.catalog.models import Game
 from games.db.compiled import Query
 from games.db.rows import update_rows
 from games.inference.state import CrowdState, Knowledge
-from games.players.models import CROWD_FIELDS, STATE_FIELDS, Crowd, Participant
+from games.players.models import CROWD_FIELDS, PLAYER_FIELDS, Crowd, Participant
 
 
 def load_knowledge(game: Game, participant: Participant, others: Collection[int] = ()) -> Knowledge:
@@ -28,7 +28,7 @@ def load_crowd(game: Game) -> CrowdState:
 
 @Query
 def participants(ids: list[int]) -> QuerySet[Participant]:
-    return Participant.objects.filter(pk__in=ids).only(*STATE_FIELDS)
+    return Participant.objects.filter(pk__in=ids).only(*PLAYER_FIELDS)
 
 
 @Query

@@ -7,7 +7,7 @@ from games.catalog.models import Game
 from games.inference.state import CrowdState, PlayerState
 from games.players.names import random_name
 
-STATE_FIELDS = [field.name for field in fields(PlayerState)]
+PLAYER_FIELDS = [field.name for field in fields(PlayerState)]
 CROWD_FIELDS = [field.name for field in fields(CrowdState)]
 
 
@@ -74,7 +74,7 @@ class Participant(models.Model):
 
     @property
     def state(self) -> PlayerState:
-        return PlayerState(*(getattr(self, name) for name in STATE_FIELDS))
+        return PlayerState(*(getattr(self, name) for name in PLAYER_FIELDS))
 
 
 class Crowd(models.Model):

@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from games.catalog.models import Game
 from games.catalog.roles import set_role
-from games.players.erasing import forget
+from games.players.accounts import forget
 from games.players.models import Player
 from games.players.names import account_name, random_name
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from games.jobs.queue import NO_SUBJECT, enqueue, job, periodic, upkeep
 from games.jobs.retrying import try_each
-from games.players.erasing import erase_player
+from games.players.accounts import erase_player
 from games.players.models import Player
 from games.rounds.closing import IDLE_LIMIT, abandoned, close_if_over, release_if_idle
 from games.rounds.models import Round, timer_end_at

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 
 from games.catalog.models import Game
 from games.db.compiled import Query, Update
-from games.inference.dealing import RECENT_ROUNDS, Place
+from games.inference.dealing import RECENT_ROUNDS, PoolEntry
 from games.players.models import Player
 from games.rounds import queries
 from games.rounds.models import Card, Round
@@ -21,19 +21,19 @@ class StoredLine:
         self.game, self.player = game, player
         self.meetings: dict[int, int] = {}
 
-    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[Place]:
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[PoolEntry]:
         agreeing = self.game.rule.agreeing if only_free else None
         rows = queries.pool_page(self.game.pk, self.player.pk, pool, start, size, agreeing)
-        self.meetings.update((place.id, meetings) for place, meetings in rows if meetings)
-        return [place for place, _ in rows]
+        self.meetings.update((entry.id, meetings) for entry, meetings in rows if meetings)
+        return [entry for entry, _ in rows]
 
     def last_seqs(self, pools: Sequence[str]) -> dict[str, int]:
         return queries.last_seqs(self.game.pk, pools)
 
-    def seen_on_device(self, places: Sequence[Place]) -> set[int]:
+    def seen_on_device(self, entries: Sequence[PoolEntry]) -> set[int]:
         if not self.player.device:
             return set()
-        ids = [place.id for place in places]
+        ids = [entry.id for entry in entries]
         cards = Card.objects.filter(task__in=ids, player__device=self.player.device)
         return set(cards.values_list("task_id", flat=True))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from games.db.sql import execute_both, fetch
-from games.inference.dealing import Place
+from games.inference.dealing import PoolEntry
 from games.rounds.models import Round
 
 # A scalar subquery, because PostgreSQL may answer EXISTS by reading all of the player's cards.
@@ -42,7 +42,7 @@ CLOSE = """
 
 def pool_page(
     game_id: int, player_id: int, pool: str, start: int, size: int, agreeing: int | None = None
-) -> list[tuple[Place, int | None]]:
+) -> list[tuple[PoolEntry, int | None]]:
     """Each task from seq `start` on, with how often the player has met it.
 
     Given `agreeing`, tasks that are out with as many players as they need are left out.
@@ -51,7 +51,7 @@ def pool_page(
         rows = fetch(FREE_PAGE, player_id, game_id, pool, start, agreeing, size)
     else:
         rows = fetch(PAGE, player_id, game_id, pool, start, size)
-    return [(Place(pk, seq, needs, out, top), met) for pk, seq, needs, out, top, met in rows]
+    return [(PoolEntry(pk, seq, needs, out, top), met) for pk, seq, needs, out, top, met in rows]
 
 
 def has_unseen(game_id: int, player_id: int, pool: str, start: int) -> bool:

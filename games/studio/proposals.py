@@ -18,17 +18,17 @@ EFFECTS = {
 
 
 def player_names(game: Game, changes: Iterable[Proposal]) -> dict[int, str]:
-    ids = [change.subject for change in changes if change.kind == Proposal.Kind.PLAYER]
+    ids = [change.subject for change in changes if change.about == Proposal.About.PLAYER]
     return dict(game.participants.filter(pk__in=ids).values_list("pk", "player__name"))
 
 
 def describe(game: Game, change: Proposal, players: dict[int, str]) -> str:
     old, new = change.old, change.new
-    if change.kind == Proposal.Kind.PLAYER:
+    if change.about == Proposal.About.PLAYER:
         name = f" ({players[change.subject]})" if change.subject in players else ""
         move = "counted to excluded" if new["excluded"] else "excluded to counted"
         return f"Player {change.subject}{name}: from {move}."
-    if change.kind == Proposal.Kind.CONTROL:
+    if change.about == Proposal.About.CONTROL:
         task = game.tasks.filter(pk=change.subject).first()
         before, after = (label_name(game, values["truth"]) for values in (old, new))
         return f"Control {task or change.subject}: from “{before}” to “{after}”."
@@ -63,7 +63,7 @@ def label_name(game: Game, key: str) -> str:
 
 
 def rule_in_words(game: Game, change: Proposal) -> str:
-    if change.kind != Proposal.Kind.RULE or change.confirmed_at:
+    if change.about != Proposal.About.RULE or change.confirmed_at:
         return ""
     return with_values(game, change.new).rule.in_words()
 

@@ -13,7 +13,7 @@ from games.db.compiled import Query
 from games.db.rows import batches, insert_rows, update_rows
 from games.inference.state import TaskState
 from games.tasks.items import stored_files
-from games.tasks.models import STATE_FIELDS, Task, TaskFile
+from games.tasks.models import TASK_FIELDS, Task, TaskFile
 
 
 class NewTask(NamedTuple):
@@ -133,7 +133,7 @@ def recast_tasks(game: Game, truths: Mapping[str, str]) -> int:
             if played:  # In its new pool, players' cursors may have passed its old number.
                 task.seq = game.last_seq = game.last_seq + 1
         update_rows(
-            Task, ["truth", "seq", "revision", *STATE_FIELDS], ((task.pk, task) for task in tasks)
+            Task, ["truth", "seq", "revision", *TASK_FIELDS], ((task.pk, task) for task in tasks)
         )
         game.save(update_fields=["last_seq"])
         _count_open(game, sum(not task.truth for task in tasks) - were_open)

@@ -8,8 +8,8 @@ from django.db import models
 from games.catalog.models import Game
 from games.inference.state import OPEN_POOL, Review, Status, TaskState
 
-STATE_FIELDS = [field.name for field in fields(TaskState)]
-read_state = attrgetter(*STATE_FIELDS)
+TASK_FIELDS = [field.name for field in fields(TaskState)]
+read_state = attrgetter(*TASK_FIELDS)
 NEEDS_REVIEW = models.Q(review__gt="") | models.Q(flags__gt=0)
 
 
@@ -84,7 +84,7 @@ class Task(models.Model):
 
     @state.setter
     def state(self, state: TaskState) -> None:
-        for name in STATE_FIELDS:
+        for name in TASK_FIELDS:
             setattr(self, name, getattr(state, name))
 
 

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from games.audits.checks import draw_checks
 from games.datasets.exports import choices_of, export_game
 from games.datasets.jobs import request_export
-from games.players.erasing import erase_player
+from games.players.accounts import erase_player
 from games.players.models import Player
 from tests.datasets.games import files_of, link_game, picture_game, word_game, write_bundle
 from tests.factories import PlayerFactory

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games.inference.dealing import Place
+from games.inference.dealing import PoolEntry
 from games.inference.rules.adaptive import AdaptiveRule
 from games.inference.rules.skill import CrowdModel
 from games.inference.solving import settle_round
@@ -107,7 +107,7 @@ class Plenty:
     """Pools that never run out. Open task 0 has a confident answer, and 1 a conflict."""
 
     def open_tasks(self, count):
-        return [Place(n, n, top={0: 0.93, 1: 0.45}.get(n, 0)) for n in reversed(range(24))]
+        return [PoolEntry(n, n, top={0: 0.93, 1: 0.45}.get(n, 0)) for n in reversed(range(24))]
 
     def controls(self, count, kinds):
         assert [kind("a") for kind in kinds] == ["expert:a"]

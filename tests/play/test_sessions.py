@@ -10,7 +10,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from games.players.erasing import erase_player
+from games.players.accounts import erase_player
 from games.players.models import Player
 from games.rounds.models import Round
 from tests.api.calling import Api

@@ -9,8 +9,7 @@ from games.evaluation.engine import Engine
 from games.inference.decisions import Verb
 from games.inference.rules import RULES
 from games.inference.state import Outcome, Review
-from games.players.accounts import next_player
-from games.players.erasing import erase_player
+from games.players.accounts import erase_player, next_player
 from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
 from games.rounds.models import Card

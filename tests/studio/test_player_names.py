@@ -2,8 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from games.players.accounts import player_of
-from games.players.erasing import NO_NAME, erase_player
+from games.players.accounts import NO_NAME, erase_player, player_of
 from games.rewards.jobs import refresh_leaderboard
 from games.rewards.leaderboards import standings
 from tests.factories import make_game

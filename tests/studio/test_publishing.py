@@ -5,7 +5,7 @@ from games.aggregation.jobs import confirm, propose
 from games.aggregation.recompute import recompute
 from games.datasets.models import Publication
 from games.inference.decisions import Verb
-from games.players.erasing import erase_player
+from games.players.accounts import erase_player
 from games.players.models import Player
 from games.rounds.dealing import deal_round
 from games.tasks.adding import add_tasks

@@ -120,7 +120,7 @@ class Rule(Configurable, ABC):
         controls = pools.controls(due, (expert_pool, promoted_pool))
         rechecks = self.rechecks(pools, known.players[player], len(controls))
         count = self.round_size - len(controls) - len(rechecks)
-        tasks = [place.id for place in nearest_first(pools.open_tasks(count))[:count]]
+        tasks = [entry.id for entry in nearest_first(pools.open_tasks(count))[:count]]
         return Hand(tasks, controls, due, rechecks)
 
     def rechecks(self, pools: Pools, player: PlayerState, new_controls: int) -> list[int]:

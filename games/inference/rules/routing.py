@@ -2,7 +2,7 @@
 
 from math import log
 
-from games.inference.dealing import Place
+from games.inference.dealing import PoolEntry
 from games.inference.rules.skill import CrowdModel, odds
 from games.inference.state import PlayerState
 
@@ -24,7 +24,11 @@ def controls_wanted(model: CrowdModel, player: PlayerState) -> float:
 
 
 def best_first(
-    offers: list[Place], model: CrowdModel, player: PlayerState, certainty: float, needs_check: bool
+    offers: list[PoolEntry],
+    model: CrowdModel,
+    player: PlayerState,
+    certainty: float,
+    needs_check: bool,
 ) -> list[int]:
     """Strong players get fresh and contested tasks, and weak ones those that are nearly solved.
 
@@ -35,7 +39,7 @@ def best_first(
     goal = log(odds(certainty))
     check = max(offers, key=lambda offer: offer.top, default=None) if needs_check else None
 
-    def cost(offer: Place) -> float:
+    def cost(offer: PoolEntry) -> float:
         if not offer.top:
             return fresh
         spare = strength - (goal - log(odds(offer.top)))

@@ -24,7 +24,6 @@ class CappedPaginator(Paginator):
     """Counts only up to `cap`, so that a list of a million rows costs no more than a short one."""
 
     cap = COUNT_AHEAD
-    related: list[str]
 
     @cached_property
     def count(self) -> int:
@@ -35,7 +34,7 @@ class CappedPaginator(Paginator):
         """Find the page's ids first, since sorting whole rows with their joins is much slower."""
         page, rows = super().page(number), cast(QuerySet, self.object_list)
         keys = list(cast(QuerySet, page.object_list).values_list("pk", flat=True))
-        found = rows.model.objects.filter(pk__in=keys).select_related(*self.related)
+        found = rows.filter(pk__in=keys).order_by()
         page.object_list = sorted(found, key=lambda row: keys.index(row.pk))
         return page
 
@@ -70,7 +69,6 @@ class BrowsingAdmin(ReadOnly, admin.ModelAdmin):
 
     def get_paginator(self, request: HttpRequest, *args: Any, **options: Any) -> Paginator:
         paginator: Any = super().get_paginator(request, *args, **options)
-        paginator.related = self.list_select_related
         page = request.GET.get(PAGE_VAR, "")
         if page.isdecimal():  # The cap moves ahead of the reader, so every row can be reached.
             paginator.cap += int(page[:9]) * paginator.per_page

@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
 
-from games.players.erasing import erase_player, runs_a_game
+from games.players.accounts import erase_player, runs_a_game
 from games.players.models import Participant
 from games.players.names import random_name
 from games.studio.admin.browsing import BrowsingAdmin, list_link

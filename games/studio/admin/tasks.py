@@ -6,11 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
-from games.aggregation.flags import passed_cards, passes_by_task
 from games.aggregation.jobs import recompute_game
 from games.catalog.roles import Ability, abilities
 from games.inference.state import OPEN_POOL, Outcome, Status
 from games.jobs.status import status_of
+from games.reports.flags import passed_cards, passes_by_task
 from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
 from games.studio.admin.mixins import GameFilter, PerGame

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from games.players.erasing import owned_only_by
+from games.players.accounts import owned_only_by
 from games.studio.receivers import GONE
 
 LOST = "Their player name, e-mail address and roles. Their answers and lines in histories stay."

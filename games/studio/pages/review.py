@@ -10,12 +10,12 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from games.aggregation.decisions import DecidedMeanwhile, decide, revocable_decision, take_back
-from games.aggregation.flags import passes_since_review
 from games.aggregation.models import Decision
 from games.catalog.models import Game
 from games.catalog.roles import Ability, abilities
 from games.db.transactions import snapshot
 from games.inference.decisions import Verb
+from games.reports.flags import passes_since_review
 from games.studio.admin.task_history import describe_decision, describe_passes
 from games.studio.game_pages import answer_name, game_page, log, posted_answer, render_page
 from games.studio.stale_pages import posted_page_state

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from games.aggregation.jobs import confirm, preview_proposal, propose, recompute_game
 from games.aggregation.models import Proposal
-from games.aggregation.proposals import Kind, check, is_stale
+from games.aggregation.proposals import About, check, is_stale
 from games.catalog.models import COLUMNS, Game
 from games.catalog.roles import Ability
 from games.design.changes import unanswerable_control
@@ -56,7 +56,7 @@ def exclude(request: HttpRequest, game: Game, participant_id: int) -> HttpRespon
     player = get_object_or_404(game.participants, pk=participant_id)
     if request.method == "POST":
         # The form says which, or a page left open would undo a colleague's change.
-        return start(request, game, Kind.PLAYER, player.pk, excluded="restore" not in request.POST)
+        return start(request, game, About.PLAYER, player.pk, excluded="restore" not in request.POST)
     title = f"{'Restore' if player.excluded else 'Exclude'} {player}"
     played = game.rounds.filter(player=player.player_id).exclude(number=None).count()
     return render_page(request, game, "undo_player", title=title, player=player, played=played)
@@ -68,7 +68,7 @@ def correct(request: HttpRequest, game: Game, task_id: int) -> HttpResponse:
     if request.method == "POST":
         if not (truth := posted_answer(request, game, task)):
             return redirect(request.path)
-        return start(request, game, Kind.CONTROL, task.pk, truth=truth)
+        return start(request, game, About.CONTROL, task.pk, truth=truth)
     kind, chosen = game.kind, request.GET.get("answer", "")
     context: dict[str, Any] = {"task": task, "present": kind.name(task.truth)}
     if kind.accepts(chosen, task.candidates):
@@ -86,7 +86,7 @@ def change_rule(request: HttpRequest, game: Game) -> HttpResponse:
     if form.is_valid():
         columns = [name for name in [*names, "extra_settings"] if name in COLUMNS]
         values = {name: getattr(form.instance, name) for name in columns}
-        return start(request, game, Kind.RULE, game.pk, **values)
+        return start(request, game, About.RULE, game.pk, **values)
     context = {"form": form, "meaning": game.rule.in_words()}
     return render_page(request, game, "undo_rule", title="Change the rule", **context)
 
@@ -95,14 +95,16 @@ def change_rule(request: HttpRequest, game: Game) -> HttpResponse:
 def weigh_again(request: HttpRequest, game: Game) -> HttpResponse:
     if request.method == "POST":
         if game.first_release_rounds:
-            return start(request, game, Kind.RULE, game.pk)
+            return start(request, game, About.RULE, game.pk)
         messages.info(request, "The rounds from gwap 0.1.0 have been weighed again already.")
     return redirect("admin:game_undo", game.pk)
 
 
-def start(request: HttpRequest, game: Game, kind: str, subject: int, **values: Any) -> HttpResponse:
+def start(
+    request: HttpRequest, game: Game, about: str, subject: int, **values: Any
+) -> HttpResponse:
     try:
-        change = propose(game, kind, subject, **values)
+        change = propose(game, about, subject, **values)
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
         return redirect(request.path)
