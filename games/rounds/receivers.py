@@ -46,6 +46,7 @@ def join_account(game: Game, joining: Participant, account: Player) -> None:
     guest, own = joining.player, game.participants.filter(player=account)
     while open_round(game, guest.pk) and (left_open := open_round(game, account.pk)):
         close_round(left_open)
+        joining.refresh_from_db()  # That round may have solved tasks that the guest is paid for.
     moved_closed = has_closed_rounds(game, guest)
     if moved_closed and not has_closed_rounds(game, account):
         own.filter(excluded=False).delete()  # The guest's standing is right as it is.

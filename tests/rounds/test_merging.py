@@ -196,3 +196,18 @@ def test_rechecks_stay_rechecks_and_never_take_a_first_cards_place(account):
 
     assert list(control.cards.filter(repeat=0)) == cards[:1]
     assert set(control.cards.filter(recheck=True, player=account)) == {cards[1], cards[3]}
+
+
+def test_the_account_gets_what_closing_its_open_round_pays_to_the_guest(account):
+    game, guest = make_game(tasks=12, controls_per_round=0), PlayerFactory()
+    for player in (guest, *PlayerFactory.create_batch(2)):
+        play_round(game, player)
+    answer(deal_round(game, account), cards=5)  # Its close will solve the guest's tasks.
+    deal_round(game, guest)
+
+    claim_guest(account.user, guest)
+    assert game.tasks.filter(truth="", status="solved").exists()
+    run_jobs()
+
+    assert account.participants.get().confirmed == 0
+    verify(game)
