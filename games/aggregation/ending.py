@@ -16,7 +16,7 @@ from games.inference.decisions import Verb, decided
 from games.inference.state import OPEN_POOL
 from games.rounds.dealing import has_nothing_left
 from games.rounds.models import Card
-from games.rounds.pools import recent_player_ids
+from games.rounds.queries import recent_player_ids
 from games.tasks.models import Task
 
 MOST_PREVIEWED = 5000

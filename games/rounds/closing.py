@@ -10,8 +10,7 @@ from games.db.compiled import Query
 from games.db.rows import update_rows
 from games.inference.state import Outcome, Status
 from games.rounds.models import Card, Round
-from games.rounds.pools import count_out
-from games.rounds.queries import close_if_unchanged
+from games.rounds.queries import close_if_unchanged, count_out
 from games.rounds.signals import round_closed
 
 IDLE_LIMIT = timedelta(minutes=10)  # Then an idle round's tasks are free for other players.

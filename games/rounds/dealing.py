@@ -14,8 +14,7 @@ from games.players.knowledge import load_knowledge
 from games.players.models import Participant, Player
 from games.rounds.closing import close_if_over
 from games.rounds.models import Card, Round
-from games.rounds.pools import StoredLine, count_out
-from games.rounds.queries import has_unseen
+from games.rounds.queries import StoredLine, count_out, has_unseen
 
 
 def deal_round(

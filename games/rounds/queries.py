@@ -1,11 +1,18 @@
-"""The SQL of play: the pages that a deal reads, and the updates that only one request may make."""
+"""The queries of play: what a deal reads, and the updates that only one request may make."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
+from django.db.models import F, QuerySet
+
+from games.catalog.models import Game
+from games.db.compiled import Query, Update
 from games.db.sql import execute_both, fetch
-from games.inference.dealing import PoolEntry
-from games.rounds.models import Round
+from games.inference.dealing import RECENT_ROUNDS, PoolEntry
+from games.players.models import Player
+from games.rounds.models import Card, Round
+from games.tasks.models import Task
 
 # A scalar subquery, because PostgreSQL may answer EXISTS by reading all of the player's cards.
 MEETINGS = "(SELECT MAX(repeat) + 1 FROM rounds_card WHERE task_id = task.id AND player_id = %s)"
@@ -13,6 +20,7 @@ MEETINGS = "(SELECT MAX(repeat) + 1 FROM rounds_card WHERE task_id = task.id AND
 IN_POOL = "FROM tasks_task task WHERE game_id = %s AND lesson = '' AND pool = %s AND seq >= %s"
 COLUMNS = f'id, seq, needs, "out", top, {MEETINGS}'
 PAGE = f"SELECT {COLUMNS} {IN_POOL} ORDER BY seq LIMIT %s"
+# It leaves out the tasks that are out with as many players as they need.
 FREE_PAGE = f"""
     SELECT {COLUMNS} {IN_POOL} AND "out" < CASE needs WHEN 0 THEN %s ELSE needs END
     ORDER BY seq LIMIT %s
@@ -40,27 +48,55 @@ CLOSE = """
 """
 
 
-def pool_page(
-    game_id: int, player_id: int, pool: str, start: int, size: int, agreeing: int | None = None
-) -> list[tuple[PoolEntry, int | None]]:
-    """Each task from seq `start` on, with how often the player has met it.
+class StoredLine:
+    """A live game's Line. games/inference/dealing.py decides what to read from it."""
 
-    Given `agreeing`, tasks that are out with as many players as they need are left out.
-    """
-    if agreeing:
-        rows = fetch(FREE_PAGE, player_id, game_id, pool, start, agreeing, size)
-    else:
-        rows = fetch(PAGE, player_id, game_id, pool, start, size)
-    return [(PoolEntry(pk, seq, needs, out, top), met) for pk, seq, needs, out, top, met in rows]
+    def __init__(self, game: Game, player: Player) -> None:
+        self.game, self.player = game, player
+        self.meetings: dict[int, int] = {}
+
+    def page(self, pool: str, start: int, size: int, only_free: bool = False) -> list[PoolEntry]:
+        player_id, game = self.player.pk, self.game
+        if only_free:
+            rows = fetch(FREE_PAGE, player_id, game.pk, pool, start, game.rule.agreeing, size)
+        else:
+            rows = fetch(PAGE, player_id, game.pk, pool, start, size)
+        self.meetings.update((pk, met) for pk, _, _, _, _, met in rows if met)
+        return [PoolEntry(pk, seq, needs, out, top) for pk, seq, needs, out, top, _ in rows]
+
+    def last_seqs(self, pools: Sequence[str]) -> dict[str, int]:
+        rows = fetch(LAST_SEQS.format(", ".join(["(%s)"] * len(pools))), *pools, self.game.pk)
+        return {pool: seq for pool, seq in rows if seq is not None}
+
+    def seen_on_device(self, entries: Sequence[PoolEntry]) -> set[int]:
+        if not self.player.device:
+            return set()
+        ids = [entry.id for entry in entries]
+        cards = Card.objects.filter(task__in=ids, player__device=self.player.device)
+        return set(cards.values_list("task_id", flat=True))
+
+    def recent_players(self) -> int:
+        return len(recent_player_ids(self.game))
+
+
+def recent_player_ids(game: Game) -> set[int]:
+    """The crowd that is there. With DISTINCT, SQLite may read every round to find it."""
+    return {pk for (pk,) in players_after(game.pk, game.rounds_closed - RECENT_ROUNDS)}
+
+
+@Query
+def players_after(game_id: int, round_number: int) -> QuerySet[Round, tuple[int]]:
+    return Round.objects.filter(game=game_id, number__gt=round_number).values_list("player")
+
+
+@Update
+def count_out(task_ids: list[int], more: int) -> tuple[QuerySet[Task], dict[str, Any]]:
+    """Keep each task's count of the open rounds that hold it. Idle ones do not."""
+    return Task.objects.filter(pk__in=task_ids), {"out": F("out") + more}
 
 
 def has_unseen(game_id: int, player_id: int, pool: str, start: int) -> bool:
     return bool(fetch(FIRST_UNSEEN, game_id, pool, start, player_id))
-
-
-def last_seqs(game_id: int, pools: Sequence[str]) -> dict[str, int]:
-    rows = fetch(LAST_SEQS.format(", ".join(["(%s)"] * len(pools))), *pools, game_id)
-    return {pool: seq for pool, seq in rows if seq is not None}
 
 
 def answer_if_unchanged(
