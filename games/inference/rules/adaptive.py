@@ -5,15 +5,13 @@ docs/adaptive.md gives the method and the reasons.
 
 from dataclasses import dataclass
 from itertools import compress
-from math import prod
+from math import log, prod
 from operator import mul
 from random import Random
 
-from games.inference.dealing import Hand, Pools
+from games.inference.dealing import Hand, PoolEntry, Pools
 from games.inference.grading import is_gradable, is_missed
 from games.inference.rules.base import Rule, register
-from games.inference.rules.calibration import calibrated, record_trial
-from games.inference.rules.routing import best_first, controls_wanted
 from games.inference.rules.skill import (
     CrowdModel,
     learn_from_control,
@@ -29,6 +27,7 @@ from games.inference.state import (
     Outcome,
     PlayedCard,
     PlayedRound,
+    PlayerState,
     TaskState,
     expert_pool,
 )
@@ -36,6 +35,18 @@ from games.inference.state import (
 PATIENCE = 0.7  # Each real answer past the second allows this much more doubt.
 MOST_DOUBT = 0.3
 SUPPORT = 1.5  # The top label needs so many real answers. A guess that agrees is not one.
+
+CONTROLS_FOR_GUESSERS = 2.0  # A newcomer gets so many in a round, if the crowd only guesses.
+CONTROLS_HALVE_AT = 8  # A player gets half as many once so many of their answers are known.
+FEWEST_CONTROLS = 0.25
+
+# Costs, in log odds: of strength that a task does not need, of strength that it still lacks, and
+# of starting a fresh task, which is cheaper the stronger the player.
+WASTE, SHORTFALL, FRESH, FRESH_FOR_STRONG = 0.5, 1.5, 0.75, 4.0
+
+# The share of tasks that mislead the crowd: a first guess, its worth in trials, and the least.
+FIRST_GUESS = {"unanimous": 0.06, "contested": 0.16}
+GUESS_WORTH, FEWEST_MISLEADING = 15, 0.005
 
 
 @register
@@ -172,17 +183,63 @@ class AdaptiveRule(Rule):
         self.update_scores(model, task, start, task.ballots[-1:], known)
         if self.is_solved(model, task, known) or len(task.ballots) >= self.cap:
             label = max(self.labels, key=task.scores.__getitem__)
-            given = len({given for _, given, _ in task.ballots})
+            group = trial_group(len({given for _, given, _ in task.ballots}))
             # Later trials on one control tell less that is new.
             weight = len(task.ballots) / max(len(task.ballots), 1 + sum(task.votes.values()))
-            right = self.question.agrees(label, task.label)
-            record_trial(known.crowd, given, task.scores[label], right, weight)
+            overrated = task.scores[label] - self.question.agrees(label, task.label)
+            trials, excess = known.crowd.trials.get(group, (0.0, 0.0))
+            known.crowd.trials[group] = [trials + weight, excess + weight * overrated]
             task.ballots, task.scores = [], {}
 
     def needs(self, task: TaskState) -> int:
         return 1
 
     def confidence(self, task: TaskState, crowd: CrowdState) -> float | None:
+        """The posterior, less the share of tasks that mislead many players in the same way.
+
+        A posterior takes players' errors as independent. That share is how much more often the
+        rule was wrong in its trials on controls than it expected.
+        """
         if not task.answers:
             return None
-        return calibrated(crowd, len(task.votes), task.top, len(self.labels))
+        group = trial_group(len(task.votes))
+        trials, excess = crowd.trials.get(group, (0.0, 0.0))
+        misleading = (excess + GUESS_WORTH * FIRST_GUESS[group]) / (trials + GUESS_WORTH)
+        return max(1 / len(self.labels), task.top * (1 - max(FEWEST_MISLEADING, misleading)))
+
+
+def trial_group(labels_given: int) -> str:
+    return "contested" if labels_given > 1 else "unanimous"
+
+
+def controls_wanted(model: CrowdModel, player: PlayerState) -> float:
+    """On average: more where the crowd errs more, and fewer as this player becomes known."""
+    guessing = (1 - model.accuracy) / (1 - model.chance)
+    known = model.measure(player.confusion)[1]
+    wanted = CONTROLS_FOR_GUESSERS * guessing / (1 + known / CONTROLS_HALVE_AT)
+    return max(wanted, FEWEST_CONTROLS if player.graded else 1)
+
+
+def best_first(
+    offers: list[PoolEntry],
+    model: CrowdModel,
+    player: PlayerState,
+    certainty: float,
+    needs_check: bool,
+) -> list[int]:
+    """Strong players get fresh and contested tasks, and weak ones those that are nearly solved.
+
+    A round without a control leads with the surest task, so that others' answers check it.
+    """
+    strength = model.strength(model.measure(player.confusion)[0])
+    fresh = FRESH - FRESH_FOR_STRONG * (strength - model.strength(model.accuracy))
+    goal = log(odds(certainty))
+    check = max(offers, key=lambda offer: offer.top, default=None) if needs_check else None
+
+    def cost(offer: PoolEntry) -> float:
+        if not offer.top:
+            return fresh
+        spare = strength - (goal - log(odds(offer.top)))
+        return WASTE * spare if spare > 0 else -SHORTFALL * spare
+
+    return [offer.id for offer in sorted(offers, key=lambda o: (o is not check, cost(o)))]
