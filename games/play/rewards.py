@@ -1,8 +1,7 @@
 """The leaderboards and the profile."""
 
 from collections import defaultdict
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -12,14 +11,14 @@ from django.views.decorators.http import require_safe
 
 from games.catalog.days import today
 from games.catalog.models import Game
-from games.inference.state import Status
 from games.play.identity import find_player
 from games.players.models import Participant
 from games.rewards.attendance import attendance
 from games.rewards.badges import BADGES, Badge
 from games.rewards.leaderboards import spans, standings
 from games.rounds.models import Card, Round
-from games.tasks.showing import VISIBLE, in_words, shown_task
+from games.rounds.reveal import revealed
+from games.tasks.showing import VISIBLE
 
 BOARD_NAMES = {
     "all": _("All time"),
@@ -83,15 +82,6 @@ def badge_progress(participants: list[Participant]) -> list[tuple[Badge, int]]:
     return sorted(best, key=lambda pair: pair[1] < pair[0].goal)
 
 
-class PlayedCard(NamedTuple):
-    item: dict[str, Any]
-    given: str
-    known: str  # It is empty until the task is solved.
-    right: bool | None
-    points: int
-    disputed: bool
-
-
 def history(participants: list[Participant], page: int) -> tuple[list[dict[str, Any]], bool]:
     """A page of closed rounds, newest first, and whether there are older ones."""
     if not participants:
@@ -105,24 +95,11 @@ def history(participants: list[Participant], page: int) -> tuple[list[dict[str, 
 
     cards_of = defaultdict(list)
     for card in Card.objects.filter(round__in=rounds).select_related("task").order_by("position"):
-        game, task = games[rounds[card.round_id].game_id], card.task
-        name = partial(in_words, game.kind, candidates=task.candidates)
-        cards_of[card.round_id].append(
-            PlayedCard(
-                shown_task(game, task),
-                given=card.label and name(card.label),
-                known=name(task.label) if task.status == Status.SOLVED else "",
-                right=card.right,
-                points=card.points,
-                disputed=task.status == Status.DISPUTED,
-            )
-        )
-    return [
-        {
-            "round": round,
-            "game": games[round.game_id],
-            "cards": cards_of[pk],
-            "points": sum(card.points for card in cards_of[pk]),
-        }
-        for pk, round in rounds.items()
-    ], len(found) > ROUNDS_A_PAGE
+        cards_of[card.round_id].append(card)
+    shown = []
+    for pk, round in rounds.items():
+        round.game = games[round.game_id]
+        cards = [(card, revealed(round, card)) for card in cards_of[pk]]
+        points = sum(card.points for card in cards_of[pk])
+        shown.append({"round": round, "game": round.game, "cards": cards, "points": points})
+    return shown, len(found) > ROUNDS_A_PAGE

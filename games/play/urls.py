@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from games.play import cards, lessons, media, next_player, privacy, rewards, views
+from games.play import cards, lessons, media, privacy, rewards, views
 
 urlpatterns = [
     path("games/<slug:slug>/rounds/<int:round_id>/", cards.round_page, name="round"),
@@ -9,7 +9,7 @@ urlpatterns = [
     path("games/<slug:slug>/tutorial/<int:number>/", lessons.tutorial_page, name="tutorial"),
     path("games/<slug:slug>/guide/", lessons.guide_page, name="guide"),
     path("games/<slug:slug>/bundle.zip", views.bundle, name="bundle"),
-    path("games/<slug:slug>/next-player/", next_player.next_player_page, name="next-player"),
+    path("games/<slug:slug>/next-player/", views.next_player_page, name="next-player"),
     path("privacy/", privacy.privacy_page, name="privacy"),
     path("privacy/my-data.json", privacy.own_data, name="own-data"),
     path("privacy/erase/", privacy.erase_page, name="erase"),

@@ -1,6 +1,7 @@
-"""The home page, the way into a game, and its published bundle."""
+"""The home page, the way into a game for each player of a device, and its published bundle."""
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
@@ -10,12 +11,15 @@ from games.catalog.former_slugs import redirect_to_present_slug
 from games.catalog.models import Game
 from games.datasets.publishing import public_bundle
 from games.play.cards import card_page, own_round, round_address
-from games.play.identity import TooManyGuests, find_or_make_player, find_player
+from games.play.identity import TooManyGuests, find_or_make_player, find_player, start_next_player
 from games.play.pages import leave_for, page, visible_game
+from games.play.privacy import names_another_player
+from games.players.accounts import total_points
 from games.players.consent import consent_version, needs_consent, record_consent
+from games.players.models import Player
 from games.rounds.closing import close_if_over
 from games.rounds.dealing import deal_round, find_participant, has_nothing_left, open_round
-from games.rounds.models import Round
+from games.rounds.models import Card, Round
 from games.rounds.reveal import round_with_reveal_due
 from games.tasks.models import Task
 from games.tasks.showing import VISIBLE, lessons
@@ -82,6 +86,33 @@ def ended_since_offered(request: HttpRequest) -> Round | None:
     if round:
         close_if_over(round)
     return round if round and not round.is_open else None
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def next_player_page(request: HttpRequest, slug: str) -> HttpResponse:
+    """Hand the device to a new guest. One who would lose their play is first asked to confirm."""
+    game, player = visible_game(slug), find_player(request)
+    if names_another_player(request.POST.get("player"), player):
+        return redirect(game)  # The tab is from an earlier turn, which has already ended.
+    if player and would_lose_play(player):
+        if request.method != "POST":
+            context = {"game": game, "player": player, "points": total_points(player=player)}
+            return render(request, "account/next_player.html", context)
+        if "sure" not in request.POST:
+            return redirect(request.path)
+    if request.method == "POST":
+        try:
+            start_next_player(request)
+        except TooManyGuests:
+            return render(request, "429.html", status=429)
+    return redirect(game)
+
+
+def would_lose_play(player: Player) -> bool:
+    """An answer that has earned nothing yet may earn points when its task is solved."""
+    answers = Card.objects.filter(round__player=player).exclude(label="")
+    return not player.user_id and answers.exists()
 
 
 @require_safe

@@ -46,7 +46,7 @@ def round_with_reveal_due(game: Game, player_id: int) -> Round | None:
     return last if last and last.reveal_due else None
 
 
-def revealed(round: Round, card: Card, name: Callable[[str], str] | None) -> Revealed:
+def revealed(round: Round, card: Card, name: Callable[[str], str] | None = None) -> Revealed:
     task, kind = card.task, round.game.kind
     name = name or partial(in_words, kind, candidates=task.candidates)
     shown = Revealed(

@@ -1,7 +1,7 @@
-"""An account has one address, `User.email`. Another takes its place only once it is confirmed.
+"""Changing an account's one address, `User.email`, and resetting its password by that address.
 
-allauth treats every address that was typed as the account's own. It also drops the one given at
-sign-up, which nobody confirmed, as soon as a change is asked for.
+Another address takes its place only once it is confirmed. allauth treats every one that was typed
+as the account's own, and drops the one given at sign-up as soon as a change is asked for.
 """
 
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from allauth.account import forms, views
 from allauth.account.adapter import get_adapter
 from allauth.account.internal.flows.email_verification import send_verification_email_to_address
+from allauth.account.mixins import NextRedirectMixin
 from allauth.account.models import EmailAddress
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -62,3 +63,29 @@ class ChangeEmailView(views.EmailView):  # type: ignore[misc]
             "own_is_confirmed": is_confirmed(user),
         }
         return super().get_context_data(**context)
+
+
+class ResetPasswordForm(forms.ResetPasswordForm):  # type: ignore[misc]
+    """Only the account's own address gets the link, and never one that awaits confirmation."""
+
+    users: list[User]
+
+    def clean_email(self) -> str:
+        email: str = super().clean_email()
+        self.users = [user for user in self.users if user.email.lower() == email.lower()]
+        return email
+
+
+class ForwardsNextMixin(NextRedirectMixin):  # type: ignore[misc]
+    """Each step passes `next` on. allauth would go there, and skip the page with the outcome."""
+
+    def get_success_url(self) -> Any:
+        return self.passthrough_next_url(str(self.success_url))
+
+
+class AskForLinkView(ForwardsNextMixin, views.PasswordResetView):  # type: ignore[misc]
+    form_class = ResetPasswordForm
+
+
+class NewPasswordView(ForwardsNextMixin, views.PasswordResetFromKeyView):  # type: ignore[misc]
+    pass

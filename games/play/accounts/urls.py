@@ -21,9 +21,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from games.play.accounts.adapter import can_mail, no_mail_page
-from games.play.accounts.email import ChangeEmailView
+from games.play.accounts.email import AskForLinkView, ChangeEmailView, NewPasswordView
 from games.play.accounts.merging import joined_page
-from games.play.accounts.password_reset import AskForLinkView, NewPasswordView
 from games.tasks.middleware import View
 
 logger = logging.getLogger(__name__)
