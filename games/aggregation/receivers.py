@@ -18,10 +18,8 @@ def update_scores(round: Round, cards: list[Card], **_: Any) -> None:
 
 @receiver(rounds_merged)
 def rescore_merged_history(game: Game, changes_scores: bool, moved_closed: bool, **_: Any) -> None:
-    if changes_scores:
-        recompute_in_turn(game)
-    elif moved_closed and status_of(recompute_game, game.pk).unfinished:
-        # That recompute may look for the standing under the guest's id, and so leave it as it was.
+    # An unfinished recompute may look for the guest's participant under its old id, and miss it.
+    if changes_scores or (moved_closed and status_of(recompute_game, game.pk).unfinished):
         recompute_in_turn(game)
 
 

@@ -42,11 +42,6 @@ class Ids:
     players: set[int] = field(default_factory=set)
     rounds: set[int] = field(default_factory=set)
 
-    def __or__(self, other: "Ids") -> "Ids":
-        return Ids(
-            self.tasks | other.tasks, self.players | other.players, self.rounds | other.rounds
-        )
-
 
 class Rebuild:
     """A game's state as its record gives it, held in memory.

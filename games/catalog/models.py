@@ -174,9 +174,9 @@ class Game(models.Model):
         """Save the settings. A counter is written only if named, since play may have moved it."""
         if options.get("update_fields") is None:
             self.keep_defaults()
-        if not self._state.adding and options.get("update_fields") is None:
-            self.changed_at = timezone.now()
-            options["update_fields"] = [*SETTING_COLUMNS, "changed_at"]
+            if not self._state.adding:
+                self.changed_at = timezone.now()
+                options["update_fields"] = [*SETTING_COLUMNS, "changed_at"]
         if self._state.adding or "slug" in options["update_fields"]:
             with transaction.atomic():
                 self.remember_former_slug()
@@ -313,10 +313,6 @@ class Game(models.Model):
     def label_names(self) -> dict[str, str]:
         """Each label's name by its key, in the designer's order."""
         return _label_names(self.pk, self.changed_at)
-
-    @property
-    def percent_solved(self) -> int:
-        return 100 * self.tasks_solved // max(1, self.tasks_total)
 
 
 COLUMNS = {field.name for field in Game._meta.fields}

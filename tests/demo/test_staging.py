@@ -56,7 +56,7 @@ def test_a_visitor_solves_tasks_at_once_even_with_a_slip_and_soon_makes_the_lead
 
 def test_simulated_players_have_solved_part_of_the_game_in_the_recent_past():
     game, subjects = stage()
-    assert 25 <= game.percent_solved <= 50
+    assert 25 <= 100 * game.tasks_solved // game.tasks_total <= 50
     solved = game.tasks.filter(status=Status.SOLVED)
     wrong = [task for task in solved if game.label_names[task.label] != subjects[task.name].shape]
     assert len(wrong) <= 1  # simulated players can agree on a mistake, as people do
