@@ -30,7 +30,7 @@ def control_warnings(
     if open_sizes and not open_sizes & sizes:
         yield Note(
             "No control here has as many candidates as an open task, so players can tell them "
-            "apart by counting. Give both alike."
+            "apart by counting. Give controls and open tasks similar numbers of candidates."
         )
 
 
@@ -38,7 +38,7 @@ def place_warnings(game: Game, rows: Sequence[SourceRow], hidden: int) -> Iterat
     if hidden:
         yield Note(
             f"Players do not see the place of {hidden:,} row{pluralize(hidden)}, "
-            "as it stands beside another item.",
+            "because each also has another item, such as a photo.",
             Advice("You can show it", ["show-place"]),
         )
     elif shown := sum(Place.name in row.items for row in rows):

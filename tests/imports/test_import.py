@@ -86,6 +86,18 @@ def test_options_map_columns_and_word_the_game(table):
     assert (task.game.name, task.game.question, task.game.columns) == ("P", "Q?", ["kind", "site"])
 
 
+def test_the_summary_says_what_was_added_in_plain_sentences(table):
+    lines = run(
+        table("id,text,truth\n1,Purrs,cat\n2,Barks,\n"), "--labels=cat,dog"
+    ).out.splitlines()
+    assert lines[:4] == [
+        "Added 2 tasks to pets: 1 for players to solve, and 1 control with a known answer.",
+        "Skipped 0 that the game already has. Rejected 0.",
+        "Labels: cat (1 control), dog (0 controls).",
+        "A player will have seen every control after about 1 round, and then gets repeats.",
+    ]
+
+
 def test_an_import_stopped_half_way_ends_like_one_that_was_not(table, monkeypatch):
     insert = importing.insert_tasks
 

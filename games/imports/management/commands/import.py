@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, CommandParser
 from django.db.models import Count
+from django.template.defaultfilters import pluralize
 from rich import progress as bars
 from rich.console import Console
 
@@ -177,38 +179,47 @@ def check_shown(game: Game, source: Source) -> None:
 
 
 def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
-    source = plan.source
-    if source.encoding:
-        yield f"Read the table as {source.encoding.replace('_', '-')}."
+    game, source, has_labels = plan.game, plan.source, plan.game.kind.fewest_labels
+    if source.encoding not in ("", "ascii"):  # Plain ASCII leaves no room for a wrong guess.
+        yield f"Read the table with the text encoding {source.encoding.replace('_', '-')}."
     yield (
-        f"{'Would add' if dry_run else 'Added'} {result.added:,} task{'s' * (result.added != 1)} "
-        f"to {plan.game.slug}: {result.opened:,} open, {result.controls:,} as controls. "
-        f"Skipped {result.skipped:,} already there. Rejected {len(source.problems):,}."
+        f"{'Would add' if dry_run else 'Added'} {counted(result.added, 'task')} to {game.slug}: "
+        f"{result.opened:,} for players to solve, and "
+        f"{counted(result.controls, 'control')} with a known answer."
     )
+    yield f"Skipped {result.skipped:,} that the game already has. Rejected {len(source.problems):,}."
     if result.recast:
-        verb = "Would switch" if dry_run else "Switched"
-        yield f"{verb} {result.recast:,} of the skipped between control and open."
-    kind = plan.game.kind
+        verb, tasks = "Would switch" if dry_run else "Switched", counted(result.recast, "task")
+        yield f"{verb} {tasks} from control to open, or from open to control."
     if dry_run:
-        if kind.fewest_labels:
+        if has_labels:
             yield f"Labels: {', '.join(plan.labels.values()) or 'none'}."
         yield "This was a dry run: nothing was stored."
-    elif (names := plan.game.label_names) or not kind.fewest_labels:
-        counts = dict(plan.game.tasks.exclude(truth="").values_list("truth").annotate(Count("pk")))
-        using = Counter[str]()
-        for answer, count in counts.items():
-            using.update(dict.fromkeys(kind.labels_in(answer), count))
-        if kind.fewest_labels:
-            listed = (f"{name} ({using[key]:,})" for key, name in names.items())
-            yield f"Labels (and their controls): {', '.join(listed)}."
-        controls, each = sum(counts.values()), plan.game.controls_per_round
-        if controls and each and plan.game.rule.repeats_controls:
-            yield f"They last a player {controls // each:,} rounds, and are then dealt again."
-    else:
+    elif has_labels and not game.label_names:
         yield "The game has no labels: run this again with --labels a,b,c."
+    else:
+        yield from describe_controls(game)
     if source.link:
         yield "Players can see a linked image's address: it must not give a label away."
     yield from map(str, source.notes)
+
+
+def describe_controls(game: Game) -> Iterator[str]:
+    counts = dict(game.tasks.exclude(truth="").values_list("truth").annotate(Count("pk")))
+    if (kind := game.kind).fewest_labels:
+        by_label = Counter[str]()
+        for answer, count in counts.items():
+            by_label.update(dict.fromkeys(kind.labels_in(answer), count))
+        names = game.label_names.items()
+        listed = (f"{name} ({counted(by_label[key], 'control')})" for key, name in names)
+        yield f"Labels: {', '.join(listed)}."
+    if counts and game.controls_per_round and game.rule.repeats_controls:
+        rounds = counted(ceil(sum(counts.values()) / game.controls_per_round), "round")
+        yield f"A player will have seen every control after about {rounds}, and then gets repeats."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{pluralize(number)}"
 
 
 def printable(text: str) -> str:
