@@ -10,7 +10,7 @@ from games.catalog.models import Game, locked_game
 from games.db.transactions import give_way
 from games.jobs.queue import enqueue, job
 from games.rounds.models import Round
-from games.tasks.items import files_of
+from games.tasks.items import stored_files
 from games.tasks.models import Task
 
 ROWS_AT_ONCE = 1000
@@ -34,8 +34,7 @@ def delete_game(game_id: int) -> None:
     while tasks := list(game.tasks.only("game", "image", "items")[:ROWS_AT_ONCE]):
         # The files go first, since nothing leads to them once their rows are gone.
         for task in tasks:
-            task.image.delete(save=False)
-            for name in files_of(task.items):
+            for name in stored_files(task.image.name or "", task.items):
                 default_storage.delete(name)
         delete_rows(game, Task.objects.filter(pk__in=[task.pk for task in tasks]))
     game.cover.delete(save=False)

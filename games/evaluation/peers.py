@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from games.tables.cells import MAX_BYTES, Table
+from games.tables.errors import SourceError
 from games.tables.names import fold
-from games.tables.reading import MAX_BYTES, Table, TableError, read_table
+from games.tables.reading import read_table
 
 ZOONIVERSE = ("subject_ids", "user_name", "annotations")
 MANY_NUMBERS = 50
@@ -48,7 +50,7 @@ def read_replies(path: Path) -> Iterable[Reply] | None:
     if path.suffix.lower() != ".json":
         try:
             table = read_table(path, ZOONIVERSE)
-        except TableError:
+        except SourceError:
             return None  # The reader of plain logs will say what is wrong.
         return zooniverse(path, table) if set(ZOONIVERSE) <= set(table.columns) else None
     try:
@@ -56,9 +58,9 @@ def read_replies(path: Path) -> Iterable[Reply] | None:
             raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
         records = json.loads(path.read_bytes())
     except OSError as error:
-        raise TableError(f"Cannot read {path}: {error.strerror}.") from None
+        raise SourceError(f"Cannot read {path}: {error.strerror}.") from None
     except MALFORMED as error:
-        raise TableError(f"Cannot read {path.name} as JSON: {error}.") from None
+        raise SourceError(f"Cannot read {path.name} as JSON: {error}.") from None
     match records:
         case [{"annotations": list()}, *_]:
             read, expected = label_studio, "Label Studio task"
@@ -72,25 +74,27 @@ def read_replies(path: Path) -> Iterable[Reply] | None:
             replies += read(record)
         except MALFORMED as error:
             cause = f": it has no {error}" if isinstance(error, KeyError) else ""
-            raise TableError(f"Entry {number} of {path.name} is not a {expected}{cause}.") from None
+            raise SourceError(
+                f"Entry {number} of {path.name} is not a {expected}{cause}."
+            ) from None
     return replies
 
 
 def zooniverse(path: Path, table: Table) -> Iterator[Reply]:
     for line, cells, problem in table.rows:
         if problem:
-            raise TableError(f"Cannot read line {line} of {path.name}: {problem}.")
+            raise SourceError(f"Cannot read line {line} of {path.name}: {problem}.")
         row = dict(zip(table.columns, cells, strict=True))
         task, worker = row["subject_ids"], row["user_name"]
         if not (task and worker):
-            raise TableError(f"Line {line} of {path.name} has no subject_ids or no user_name.")
+            raise SourceError(f"Line {line} of {path.name} has no subject_ids or no user_name.")
         try:
             for key, value, wording in zooniverse_steps(json.loads(row["annotations"])):
                 # Every workflow has a T0 of its own.
                 name = f"{row.get('workflow_id', '')}.{key}".removeprefix(".")
                 yield Reply(name, task, worker, value, wording=wording)
         except MALFORMED:
-            raise TableError(
+            raise SourceError(
                 f"Cannot read the annotations on line {line} of {path.name}."
             ) from None
 
@@ -152,7 +156,7 @@ def label_of(value: Any) -> str:
 def choose(path: Path, questions: dict[str, list[Reply]], wanted: str | None) -> list[Reply]:
     """The question that is named, in full or by its last parts, or else the only possible one."""
     if not questions:
-        raise TableError(f"{path.name} holds no answer that is a choice among labels.")
+        raise SourceError(f"{path.name} holds no answer that is a choice among labels.")
     if wanted is None:
         found = [name for name, replies in questions.items() if not is_measurement(replies)]
         problem = f"{path.name} has several questions"
@@ -163,7 +167,7 @@ def choose(path: Path, questions: dict[str, list[Reply]], wanted: str | None) ->
     if len(found) == 1:
         return questions[found[0]]
     lines = [summary(name, questions[name]) for name in found or questions]
-    raise TableError("\n".join([f"{problem}. Choose one with --question:", *lines]))
+    raise SourceError("\n".join([f"{problem}. Choose one with --question:", *lines]))
 
 
 def is_measurement(replies: list[Reply]) -> bool:

@@ -24,7 +24,7 @@ SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 tls = cache(ssl.create_default_context)
 
 
-class DownloadError(ValueError):
+class DownloadError(Exception):
     """Says why an address cannot be used."""
 
 
@@ -67,8 +67,6 @@ def download(address: str) -> bytes:
             if not location:
                 return content
             address = urljoin(address, location)
-        except DownloadError:
-            raise
         except (OSError, HTTPException, ValueError) as error:
             late = time.monotonic() >= deadline
             cause = f"it took more than {SECONDS} seconds" if late else error

@@ -12,6 +12,5 @@ An import has three steps, whether the command, the admin (`jobs.py`) or the API
 2. Plan what to do with the rows (`planning.py`). This reads the game, and changes nothing.
    - `known_answers.py` chooses the labels and the controls.
    - `existing_tasks.py` deals with the rows whose id the game has already.
-   - `warnings.py` says what the rows would give away to players.
 3. Store the plan (`storing.py`).
 """

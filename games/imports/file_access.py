@@ -13,9 +13,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NoReturn
 
+from games.tables.cells import MAX_BYTES as MAX_TABLE_BYTES
 from games.tables.errors import SourceError
 from games.tables.names import fold
-from games.tables.reading import MAX_BYTES as MAX_TABLE_BYTES
 from games.tasks.images import MAX_BYTES
 from games.tasks.items import ItemError
 

@@ -27,11 +27,10 @@ def read_files(files: Folder | Archive, labels: Collection[str], options: Option
     source = Source(files)
     rows = []
     for name in files.walk(lambda name, cause: source.reject(SourceRow(name), cause)):
-        row = SourceRow(name)
-        if fault := _read_file(row, files) or row.fault:
-            source.reject(row, fault)
-        else:
-            rows.append(row)
+        try:
+            rows.append(_read_file(name, files))
+        except ItemError as error:  # The row is named for the file, so the cause need not name it.
+            source.reject(SourceRow(name), error.cause)
     parents = {PurePosixPath(row.name).parent for row in rows}
     known = {fold(label) for label in labels}
     if not known:
@@ -63,16 +62,14 @@ def read_files(files: Folder | Archive, labels: Collection[str], options: Option
     return source
 
 
-def _read_file(row: SourceRow, files: Files) -> str:
-    """Fill in the row from the file that it is named for, or say why not."""
-    suffix = PurePosixPath(row.name).suffix
+def _read_file(name: str, files: Files) -> SourceRow:
+    row, suffix = SourceRow(name), PurePosixPath(name).suffix
     if suffix.lower() in IMAGE_SUFFIXES:
-        row.image = row.name
-    elif kind := kind_of_file(row.name):
-        try:
-            row.items = {kind.name: kind.read({kind.columns[0]: row.name}, files)}
-        except ItemError as error:
-            return error.cause  # The row is named for the file, so the cause need not name it too.
+        row.image = name
+    elif kind := kind_of_file(name):
+        row.items = {kind.name: kind.read({kind.columns[0]: name}, files)}
     else:
-        return f"{suffix} is not a known kind of image, audio or video, such as JPEG, MP3 or MP4"
-    return ""
+        known = "image, audio or video, such as JPEG, MP3 or MP4"
+        raise ItemError(f"{suffix} is not a known kind of {known}")
+    row.check()
+    return row

@@ -160,7 +160,7 @@ def _estimate(plan: Plan) -> tuple[Result, int]:
     """The likely result, and how many images were left unopened to keep the preview quick."""
     images = [row for row in plan.new if row.image and not plan.source.is_linked(row)]
     tried = images[: TRIED_ADDRESSES if any(is_address(i.image) for i in images) else TRIED_FILES]
-    usable = {ready.row.name for ready in prepare_rows(plan, tried, dry_run=True)}
+    usable = {task.name for task in prepare_rows(plan, tried, dry_run=True)}
     broken = {row.name for row in tried} - usable
     is_control = Counter(row.name in plan.controls for row in plan.new if row.name not in broken)
     result = Result(is_control[False], is_control[True], len(plan.existing.rows), len(plan.recast))

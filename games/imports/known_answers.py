@@ -15,7 +15,6 @@ from games.inference.questions.base import NotAnAnswer, Question
 from games.inference.state import stratum
 from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
-from games.tasks.adding import is_played
 from games.tasks.images import encode_image
 from games.tasks.items import ItemError
 
@@ -99,7 +98,8 @@ def choose_controls(
     if count is None:
         return were | {row.name for row in new if row.truth}
     # Once there are rounds, whether a task is a control is part of the record.
-    fixed = {row.name for row in existing.rows} if existing.rows and is_played(game) else set()
+    played = existing.rows and game.rounds.exists()
+    fixed = {row.name for row in existing.rows} if played else set()
     by_label = defaultdict(list)
     for row in (*existing.rows, *new):
         try:

@@ -1,8 +1,10 @@
-"""What an import would do: which rows are new, and which are controls. Nothing is written."""
+"""What an import would do: which rows are new, which are controls, and what to warn of."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
+
+from django.template.defaultfilters import pluralize
 
 from games.catalog.models import Game
 from games.imports.existing_tasks import Existing, compare_with_game
@@ -13,9 +15,10 @@ from games.imports.known_answers import (
     with_usable_truth,
 )
 from games.imports.sources import Progress, Source, SourceRow
-from games.imports.warnings import control_warnings, place_warnings
+from games.inference.questions.base import Question
+from games.inference.state import NONE
 from games.jobs.status import report_progress
-from games.tables.errors import SourceError
+from games.tables.errors import Advice, Note, SourceError
 from games.tasks.places import Place, hides_place
 
 
@@ -62,8 +65,8 @@ def plan_import(
     truth = truth_reader(kind)
     chosen = choose_controls(game, source, new, existing, controls, truth)
     if not existing.rows:
-        source.notes += control_warnings(kind, new, chosen, truth)
-    source.notes += place_warnings(game, source.rows, hidden_places)
+        source.notes += _control_warnings(kind, new, chosen, truth)
+    source.notes += _place_warnings(game, source.rows, hidden_places)
     random.Random(game.slug).shuffle(new)
     return Plan(game, source, all_labels, existing, new, chosen, hidden_places)
 
@@ -80,3 +83,37 @@ def _without_bare_places(game: Game, source: Source, rows: list[SourceRow]) -> I
             source.reject(row, cause)
         else:
             yield row
+
+
+def _control_warnings(
+    kind: Question, rows: Sequence[SourceRow], controls: Set[str], truth: Callable[[SourceRow], str]
+) -> Iterator[Note]:
+    """Where tasks have candidates, the ways in which players could spot the controls or guess."""
+    if not kind.per_task or not (control_rows := [row for row in rows if row.name in controls]):
+        return
+    sizes = {len(row.candidates) for row in control_rows}
+    is_no = {truth(row) == NONE for row in control_rows}
+    if sizes == {1} and len(is_no) == 1:
+        given, lacking = ("No", "right") if is_no.pop() else ("Yes", "wrong")
+        yield Note(
+            f"Every control here is a {given}, so a player who always answers {given} passes "
+            f"them all. Add controls whose link is {lacking}."
+        )
+    open_sizes = {len(row.candidates) for row in rows if row.name not in controls}
+    if open_sizes and not open_sizes & sizes:
+        yield Note(
+            "No control here has as many candidates as an open task, so players can tell them "
+            "apart by counting. Give controls and open tasks similar numbers of candidates."
+        )
+
+
+def _place_warnings(game: Game, rows: Sequence[SourceRow], hidden: int) -> Iterator[Note]:
+    if hidden:
+        yield Note(
+            f"Players do not see the place of {hidden:,} row{pluralize(hidden)}, "
+            "because each also has another item, such as a photo.",
+            Advice("You can show it", ["show-place"]),
+        )
+    elif shown := sum(Place.name in row.items for row in rows):
+        grid = "" if game.tile_url else " Its map is a plain grid, as the game has no tile address."
+        yield Note(f"Players see the place of {shown:,} row{pluralize(shown)}.{grid}")

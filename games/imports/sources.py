@@ -61,21 +61,15 @@ class SourceRow:
     items: Mapping[str, Any] = field(default_factory=lambda: NO_ITEMS)  # What each kind has read.
     candidates: tuple[str, ...] = ()
 
-    @property
-    def fault(self) -> str:
+    def check(self) -> None:
         if not self.name:
-            return "it has no id"
+            raise ItemError("it has no id", "id")
         if len(self.name) > MAX_ID:
-            return f"its id is longer than {MAX_ID} characters"
+            raise ItemError(f"its id is longer than {MAX_ID} characters", "id")
         if not self.text and not self.image and not self.items:
-            return "it has no text and no image, nor any other item"
+            raise ItemError("it has no text and no image, nor any other item", "text")
         if len(self.text) > MAX_TEXT:
-            return f"its text is longer than {MAX_TEXT:,} characters"
-        return ""
-
-    @property
-    def faulty_column(self) -> str:
-        return "text" if 0 < len(self.name) <= MAX_ID else "id"
+            raise ItemError(f"its text is longer than {MAX_TEXT:,} characters", "text")
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -20,7 +20,7 @@ from games.jobs.status import report_progress
 from games.tables.names import fold
 from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks
 from games.tasks.images import encode_image, store_image
-from games.tasks.items import ITEM_KINDS, ItemError, files_of, stored_files
+from games.tasks.items import ITEM_KINDS, ItemError, stored_files
 from games.tasks.models import LinkingGame, Task
 
 IMAGE_BATCH = 32 * CORES
@@ -49,12 +49,6 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
     def truth(row: SourceRow) -> str:
         return read_truth(row) if read_truth and row.name in plan.controls else ""
 
-    def new_task(ready: "Prepared") -> NewTask:
-        row, data = ready.row, plan.source.data(ready.row)
-        return NewTask(
-            row.name, row.text, ready.image, data, truth(row), ready.items, row.candidates
-        )
-
     for batch in batches(plan.recast, BATCH):
         truths = {row.name: truth(row) for row in batch}
         result.recast += len(batch) if dry_run else recast_tasks(plan.game, truths)
@@ -66,14 +60,16 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
     has_files = any(map(plan.source.has_files, plan.new))
     for batch in batches(plan.new, IMAGE_BATCH if has_files else BATCH):
         usable = prepare_rows(plan, batch, dry_run)
-        added = {ready.row.name for ready in usable}
+        added = {task.name for task in usable}
         if usable and not dry_run:
-            with _unless_deleted(name for ready in usable for name in ready.files):
+            with _unless_deleted(name for task in usable for name in task.files):
                 read_truth = read_truth or _save_game(plan)
-                added = insert_tasks(plan.game, list(map(new_task, usable)))
-            for ready in usable:
-                if ready.row.name not in added:  # Another import stored it meanwhile.
-                    ready.delete_files()
+                truths = {row.name: truth(row) for row in batch}
+                tasks = [task._replace(truth=truths[task.name]) for task in usable]
+                added = insert_tasks(plan.game, tasks)
+            for task in usable:
+                if task.name not in added:  # Another import stored it meanwhile.
+                    _delete_files(task.files)
         controls = len(plan.controls & added)
         result.controls += controls
         result.opened += len(added) - controls
@@ -104,7 +100,7 @@ def _restore_lost_files(plan: Plan) -> None:
             ITEM_KINDS[name].restore(stored, row.items[name], source.files)
         except ItemError as error:
             source.reject(row, error)
-        with _unless_deleted(files_of({name: stored})):
+        with _unless_deleted(stored_files("", {name: stored})):
             Game.objects.get(pk=plan.game.pk, deleted=False)
 
 
@@ -114,9 +110,13 @@ def _unless_deleted(files: Iterable[str]) -> Iterator[None]:
     try:
         yield
     except Game.DoesNotExist:
-        for name in files:
-            default_storage.delete(name)
+        _delete_files(files)
         raise
+
+
+def _delete_files(names: Iterable[str]) -> None:
+    for name in names:
+        default_storage.delete(name)
 
 
 def settings_of(game: Game) -> dict[str, Any]:
@@ -148,47 +148,29 @@ def _save_game(plan: Plan) -> Callable[[SourceRow], str]:
     return truth_reader(replace(game.kind, labels={x.key: x.name for x in labels.values()}))
 
 
-@dataclass(slots=True)
-class Prepared:
-    """A usable row, with the values for its task that name stored files."""
-
-    row: SourceRow
-    image: str = ""
-    items: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def files(self) -> list[str]:
-        return stored_files(self.image, self.items)
-
-    def delete_files(self) -> None:
-        for name in self.files:
-            default_storage.delete(name)
-
-
-def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[Prepared]:
-    """Store the rows' files, or in a dry run only check them. Unusable rows are rejected."""
+def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[NewTask]:
+    """The usable rows as open tasks. Their files are stored, or in a dry run only checked."""
     source = plan.source
 
-    def prepare(row: SourceRow) -> Prepared:
-        ready = Prepared(row)
+    def prepare(row: SourceRow) -> NewTask:
+        image, items = "", {}
         if source.is_linked(row):
-            ready.image = row.image
+            image = row.image
         elif row.image and dry_run:
             encode_image(source.read_image(row))
         elif row.image:
-            address = row.image if is_address(row.image) else ""
-            ready.image = store_image(source.read_image(row), address)
+            image = store_image(source.read_image(row), row.image if is_address(row.image) else "")
         try:
             if not dry_run:
                 for name, value in row.items.items():
-                    ready.items[name] = ITEM_KINDS[name].store(value, source.files)
+                    items[name] = ITEM_KINDS[name].store(value, source.files)
         except BaseException:
-            ready.delete_files()
+            _delete_files(stored_files(image, items))
             raise
-        return ready
+        return NewTask(row.name, row.text, image, source.data(row), "", items, row.candidates)
 
     usable = []
-    work: dict[str, Future[Prepared]] = {}
+    work: dict[str, Future[NewTask]] = {}
     # Threads are enough, since Pillow releases the interpreter's lock.
     pool = ThreadPoolExecutor(DOWNLOADS if any(is_address(i.image) for i in batch) else ENCODERS)
     try:
@@ -203,7 +185,7 @@ def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[
         pool.shutdown(cancel_futures=True)
         for future in work.values():
             if not future.cancelled() and not future.exception():
-                future.result().delete_files()
+                _delete_files(future.result().files)
         raise
     pool.shutdown()
     return usable

@@ -150,8 +150,7 @@ def _read_items(
         if "candidates" in at:
             column = "candidates"
             row.candidates = read_candidates(cells[at["candidates"]])
-        if fault := row.fault:
-            raise ItemError(fault, row.faulty_column)
+        row.check()
         column = "image"  # The image itself is not opened until it is stored.
         if row.image and is_address(row.image):
             check_address(row.image)

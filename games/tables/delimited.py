@@ -10,7 +10,7 @@ from pathlib import Path
 import charset_normalizer
 
 from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table
-from games.tables.errors import Advice, TableError
+from games.tables.errors import Advice, SourceError
 from games.tables.grids import grid_table, header_merit
 
 DELIMITERS = ",;\t|"
@@ -26,11 +26,11 @@ def read_delimited(path: Path, names: set[str], encoding: str) -> Table:
     records = _records(chain(head[start:], lines), delimiter, start + 1)
     header = next((row for row in records if any(row.cells) or row.problem), None)
     if header is None:
-        raise TableError(f"{path.name} is empty.")
+        raise SourceError(f"{path.name} is empty.")
     if header.problem:
-        raise TableError(f"Cannot read the header on line {header.line}: {header.problem}.")
+        raise SourceError(f"Cannot read the header on line {header.line}: {header.problem}.")
     if "\0" in "".join(header.cells):
-        raise TableError(f"{path.name} is not text in {encoding}. Save it as CSV in UTF-8.")
+        raise SourceError(f"{path.name} is not text in {encoding}. Save it as CSV in UTF-8.")
     return grid_table(header, records, names, encoding)
 
 
@@ -38,7 +38,7 @@ def encoding_of(path: Path) -> str:
     # The first encoding that fits wins, because the library's ranking can misjudge UTF-8.
     matches = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=inf)
     if not matches:
-        raise TableError(
+        raise SourceError(
             f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.",
             Advice("Save it as CSV in UTF-8, or name its encoding", ["encoding"]),
         )
@@ -51,14 +51,14 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
             for line in file:
                 yield line.removeprefix("\ufeff")
     except LookupError:
-        raise TableError(f"There is no text encoding called {encoding!r}.") from None
+        raise SourceError(f"There is no text encoding called {encoding!r}.") from None
     except UnicodeError as error:
-        raise TableError(
+        raise SourceError(
             f"{path.name} is not in the encoding {encoding}: {error}.",
             Advice("Name another", ["encoding"]),
         ) from None
     except OSError as error:
-        raise TableError(f"Cannot read {path.name}: {error.strerror}.") from None
+        raise SourceError(f"Cannot read {path.name}: {error.strerror}.") from None
 
 
 def _find_header(head: list[str], expected: set[str]) -> tuple[int, str]:

@@ -26,7 +26,3 @@ class Note:
 
 class SourceError(Note, ValueError):
     """Says why nothing in a file or a folder can be used."""
-
-
-class TableError(SourceError):
-    pass

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from games.tables.cells import HEAD_LINES, MAX_COLUMNS, Row, Table
-from games.tables.errors import TableError
+from games.tables.errors import SourceError
 from games.tables.names import fold
 
 
@@ -33,11 +33,11 @@ def _columns(header: list[str], sample: list[Row], expected: set[str]) -> list[s
     columns: list[str] = []
     last = max(index for index, cell in enumerate(header) if cell)
     if last >= MAX_COLUMNS:
-        raise TableError(f"The table has more than {MAX_COLUMNS:,} columns.")
+        raise SourceError(f"The table has more than {MAX_COLUMNS:,} columns.")
     for index, cell in enumerate(header):
         name = fold(cell)
         if name in columns and name in expected:
-            raise TableError(f"Two columns are called {name!r}. Rename one.")
+            raise SourceError(f"Two columns are called {name!r}. Rename one.")
         # Past the last name, a cell is more likely to have slipped than to be a column.
         if not name and index < last and any(any(row.cells[index : index + 1]) for row in sample):
             name = f"column {index + 1}"

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from games.tables.cells import MAX_BYTES, Table
 from games.tables.delimited import encoding_of, read_delimited
-from games.tables.errors import TableError
+from games.tables.errors import SourceError
 from games.tables.names import fold
 from games.tables.records import read_json, read_parquet
 from games.tables.workbooks import read_workbook
-
-__all__ = ["MAX_BYTES", "SUFFIXES", "Table", "TableError", "read_table"]
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 JSON = {".json", ".jsonl", ".ndjson"}
@@ -24,17 +22,17 @@ def read_table(
     """Open a table. The column names that the caller expects tell its header from a title."""
     suffix, names = path.suffix.lower(), {fold(name) for name in expected}
     if suffix in OTHER_FORMATS:
-        raise TableError(f"{path.name} is not a table. Use CSV, XLSX, JSON or Parquet.")
+        raise SourceError(f"{path.name} is not a table. Use CSV, XLSX, JSON or Parquet.")
     if sheet and suffix not in WORKBOOKS:
-        raise TableError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
+        raise SourceError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise TableError(f"{path.name} is larger than {MAX_BYTES:,} bytes. Split it.")
+            raise SourceError(f"{path.name} is larger than {MAX_BYTES:,} bytes. Split it.")
         if suffix in WORKBOOKS:
             return read_workbook(path, names, sheet)
         if suffix == ".parquet":
             return read_parquet(path)
         encoding = encoding or encoding_of(path)
     except OSError as error:
-        raise TableError(f"Cannot read {path.name}: {error.strerror or error}.") from None
+        raise SourceError(f"Cannot read {path.name}: {error.strerror or error}.") from None
     return read_json(path, encoding) if suffix in JSON else read_delimited(path, names, encoding)

@@ -12,7 +12,7 @@ import arro3.io
 
 from games.tables.cells import MAX_BYTES, MAX_COLUMNS, Row, Table, as_text
 from games.tables.delimited import text_lines
-from games.tables.errors import TableError
+from games.tables.errors import SourceError
 from games.tables.names import fold
 
 MAX_JSON_BYTES = 200_000_000  # JSON is parsed whole, unlike JSON Lines.
@@ -32,16 +32,16 @@ def read_json(path: Path, encoding: str) -> Table:
 
     head = [record for _, record in islice(lines(), 2)]
     if not head:
-        raise TableError(f"{path.name} is empty.")
+        raise SourceError(f"{path.name} is empty.")
     if len(head) == 2 and isinstance(head[0], dict):
         return read_records(path.name, lines, encoding, "line")
     if path.stat().st_size > MAX_JSON_BYTES:
-        raise TableError(f"{path.name} is larger than {MAX_JSON_BYTES:,} bytes. Use JSON Lines.")
+        raise SourceError(f"{path.name} is larger than {MAX_JSON_BYTES:,} bytes. Use JSON Lines.")
     whole = _parse("".join(text_lines(path, encoding)))
     if isinstance(whole, Exception):
         if path.suffix.lower() != ".json":
             return read_records(path.name, lines, encoding, "line")
-        raise TableError(f"{path.name} is not valid JSON: {whole}.")
+        raise SourceError(f"{path.name} is not valid JSON: {whole}.")
     if isinstance(whole, dict):
         lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         if len(lists) == 1 and "id" not in map(fold, whole):  # It is like {"tasks": [...]}.
@@ -49,7 +49,7 @@ def read_json(path: Path, encoding: str) -> Table:
         elif not all(isinstance(value, list | dict) for value in whole.values()):
             whole = [whole]
     if not isinstance(whole, list):
-        raise TableError(f'{path.name} must hold one list of objects: [{{"id": 1, ...}}, ...].')
+        raise SourceError(f'{path.name} must hold one list of objects: [{{"id": 1, ...}}, ...].')
     return read_records(path.name, lambda: enumerate(whole, 1), encoding)
 
 
@@ -73,10 +73,10 @@ def read_records(
         if isinstance(record, dict):
             columns.update((name, None) for name, _ in _flatten(record))
         if len(columns) > MAX_COLUMNS:
-            raise TableError(f"{title} has more than {MAX_COLUMNS:,} different keys.")
+            raise SourceError(f"{title} has more than {MAX_COLUMNS:,} different keys.")
     columns.update(dict.fromkeys(more_columns))
     if not columns:
-        raise TableError(f'{title} holds no JSON object, such as {{"id": 1, "text": "..."}}.')
+        raise SourceError(f'{title} holds no JSON object, such as {{"id": 1, "text": "..."}}.')
     names = [name for name in columns if not NOT_TEXT.search(name)]
     return Table(names, encoding, (_row(n, record, names) for n, record in records()), unit)
 
@@ -122,8 +122,8 @@ def read_parquet(path: Path) -> Table:
             # A damaged file can end in the library's panic, which is no Exception.
             if isinstance(error, KeyboardInterrupt | SystemExit | GeneratorExit):
                 raise
-            raise TableError(f"Cannot read {path.name} as Parquet: {error}.") from None
+            raise SourceError(f"Cannot read {path.name} as Parquet: {error}.") from None
 
     if next(records(), None) is None:
-        raise TableError(f"{path.name} is empty.")
+        raise SourceError(f"{path.name} is empty.")
     return read_records(path.name, records, unit="row")

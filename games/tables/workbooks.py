@@ -9,7 +9,7 @@ from zipfile import ZipFile, is_zipfile
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table, as_text
-from games.tables.errors import TableError
+from games.tables.errors import SourceError
 from games.tables.grids import grid_table, header_merit
 from games.tables.names import fold
 
@@ -29,22 +29,22 @@ def read_workbook(path: Path, expected: set[str], wanted: str) -> Table:
                 if about.visible == SheetVisibleEnum.Visible or fold(about.name) == fold(wanted)
                 if (sheet := book.get_sheet_by_name(about.name, load_merged_cells=merges)).start
             ]
-    except (TableError, FileNotFoundError, PermissionError):
+    except (SourceError, FileNotFoundError, PermissionError):
         raise
     except Exception as error:  # A damaged workbook raises many types of error.
-        raise TableError(
+        raise SourceError(
             f"Cannot read {path.name} as a workbook: {error}. Save it again, with no password."
         ) from None
     names = [sheet.name for sheet in sheets]
     if wanted and not (sheets := [sheet for sheet in sheets if fold(sheet.name) == fold(wanted)]):
-        raise TableError(f"{path.name} has no sheet {wanted!r}. Sheets found: {', '.join(names)}.")
+        raise SourceError(f"{path.name} has no sheet {wanted!r}. Sheets found: {', '.join(names)}.")
 
     def merit(row: Row) -> tuple[int, ...]:
         return header_merit(row.cells, row.line, expected)
 
     heads = [(max(islice(_rows(s), HEAD_LINES), key=merit, default=None), s) for s in sheets]
     if not (found := [(header, sheet) for header, sheet in heads if header]):
-        raise TableError(f"{path.name} is empty.")
+        raise SourceError(f"{path.name} is empty.")
     header, sheet = max(found, key=lambda pair: merit(pair[0])[:2])
     table = grid_table(header, (r for r in _rows(sheet) if r.line > header.line), expected, "")
     table.unit, table.sheet, table.sheets = "row", sheet.name, names
@@ -58,7 +58,7 @@ def _check_size(path: Path) -> None:
     with ZipFile(path) as archive:
         parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
         if sum(part.file_size for part in parts) > MAX_BYTES:
-            raise TableError(f"{path.name} unpacks to more than {MAX_BYTES:,} bytes. Split it.")
+            raise SourceError(f"{path.name} unpacks to more than {MAX_BYTES:,} bytes. Split it.")
         cells = 0
         for part in parts:
             letters, height, tail = {b"A"}, 0, b""
@@ -71,7 +71,7 @@ def _check_size(path: Path) -> None:
             last = max(letters, key=lambda column: (len(column), column))
             cells += height * sum((c - 64) * 26**n for n, c in enumerate(reversed(last)))
             if cells > MAX_CELLS:
-                raise TableError(
+                raise SourceError(
                     f"{path.name} spans more than {MAX_CELLS:,} cells: a sheet reaches column "
                     f"{last.decode()} and row {height:,}. Delete stray cells, or save it as CSV."
                 )

@@ -1,1 +1,1 @@
-"""Items to label, their media and their import."""
+"""Tasks, their items and their media."""

@@ -25,6 +25,10 @@ class NewTask(NamedTuple):
     items: Mapping[str, Any] = {}
     candidates: Sequence[str] = ()
 
+    @property
+    def files(self) -> list[str]:
+        return stored_files(self.image, self.items)
+
 
 OWN_FIELDS = ["name", "text", "image", "data", "items", "candidates"]
 SHARED_FIELDS = [  # These are the same for all new tasks of a game that have the same truth.
@@ -78,7 +82,7 @@ def insert_tasks(game: Game, tasks: Sequence[NewTask]) -> set[str]:
 
 
 def _list_files(game: Game, tasks: Sequence[NewTask]) -> None:
-    files = {t.name: stored_files(t.image, t.items) for t in tasks if t.image or t.items}
+    files = {t.name: t.files for t in tasks if t.image or t.items}
     with_files = game.tasks.filter(name__in=[name for name in files if files[name]])
     TaskFile.objects.bulk_create(
         TaskFile(task_id=pk, name=file)
@@ -109,10 +113,6 @@ def _shared_values(game: Game, truth: str) -> list[Any]:
     return [f.get_db_prep_save(getattr(task, f.attname), connection) for f in SHARED_FIELDS]
 
 
-def is_played(game: Game) -> bool:
-    return game.rounds.exists()
-
-
 def recastable(game: Game) -> QuerySet[Task]:
     """Tasks that can switch between control and open, since no round or decision has them.
 
@@ -125,7 +125,7 @@ def recast_tasks(game: Game, truths: Mapping[str, str]) -> int:
     """Make the named tasks controls, or open where the key is empty, if they are `recastable`."""
     with living_game(game.pk) as game:
         tasks = list(recastable(game).filter(name__in=truths))
-        were_open, played = sum(not task.truth for task in tasks), is_played(game)
+        were_open, played = sum(not task.truth for task in tasks), game.rounds.exists()
         revision = game.revise()
         for task in tasks:
             task.truth, task.revision = truths[task.name], revision

@@ -22,10 +22,6 @@ FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "JPEG2000", "PPM
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-class ImageError(ItemError):
-    """Says why a picture cannot be used."""
-
-
 def store_image(source: Image.Image | bytes, address: str = "") -> str:
     """Store a picture or a file's bytes, and return the name for `Task.image`."""
     encoded = encode_image(source)
@@ -59,14 +55,14 @@ def encode_image(source: Image.Image | bytes) -> bytes:
     try:
         image = _decode(source) if isinstance(source, bytes) else source
         image = _to_srgb(_to_eight_bits(ImageOps.exif_transpose(image)))
-    except ImageError:
+    except ItemError:
         raise
     except UnidentifiedImageError:
-        raise ImageError(f"not an image in a known format ({', '.join(FORMATS)})") from None
+        raise ItemError(f"not an image in a known format ({', '.join(FORMATS)})") from None
     except Image.DecompressionBombError:
-        raise ImageError(f"the image has more than {MAX_PIXELS:,} pixels") from None
+        raise ItemError(f"the image has more than {MAX_PIXELS:,} pixels") from None
     except Exception as error:  # Pillow's decoders raise many types of error.
-        raise ImageError(f"the image is damaged: {error}") from error
+        raise ItemError(f"the image is damaged: {error}") from error
     image.info.clear()
     output = BytesIO()
     image.save(output, "JPEG", quality=88, subsampling=0)

@@ -1,16 +1,6 @@
 """Kinds of item besides text and image. Each keeps one JSON value in `Task.items`.
 
-Another Django app adds a kind from its `AppConfig.ready`:
-
-    @register
-    class Colour(ItemKind):
-        name, columns, template = "colour", ("colour",), "colours/item.html"
-
-        def read(self, cells, files):
-            if not re.fullmatch("#[0-9a-f]{6}", cells["colour"]):
-                raise ItemError("its colour is not like #00aa77")
-            return cells["colour"]
-
+Another Django app adds a kind with `register`, as docs/extending.md shows.
 A table that has all of a kind's columns then imports it. The template gets `value` and `game`,
 and `small` is true in a list of past cards. Players can read all that it renders.
 """
@@ -87,12 +77,8 @@ def register(kind: K) -> K:
     return kind
 
 
-def files_of(items: Mapping[str, Any]) -> list[str]:
-    """The stored files that a value of `Task.items` holds."""
-    kinds = (kind for kind in ITEM_KINDS.values() if kind.name in items)
-    return [name for kind in kinds for name in kind.stored_files(items[kind.name])]
-
-
 def stored_files(image: str, items: Mapping[str, Any]) -> list[str]:
     """The names of a task's files in the media storage. A linked image has none."""
-    return [name for name in (image, *files_of(items)) if name and not is_address(name)]
+    kinds = (kind for kind in ITEM_KINDS.values() if kind.name in items)
+    names = (name for kind in kinds for name in kind.stored_files(items[kind.name]))
+    return [name for name in (image, *names) if name and not is_address(name)]

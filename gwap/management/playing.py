@@ -11,7 +11,7 @@ from games.catalog.commands import GwapCommand
 from games.evaluation.options import OptionError
 from games.evaluation.results import FILES, Results, write_results
 from games.evaluation.summary import summary
-from games.tables.reading import TableError
+from games.tables.errors import SourceError
 
 
 class PlayingCommand(GwapCommand):
@@ -21,7 +21,7 @@ class PlayingCommand(GwapCommand):
         gc.disable()  # The collector would walk the growing history again and again.
         try:
             return super().execute(*args, **options)
-        except (OptionError, TableError) as error:
+        except (OptionError, SourceError) as error:
             raise CommandError(error) from None
         finally:
             gc.enable()

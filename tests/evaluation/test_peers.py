@@ -4,7 +4,7 @@ import json
 import pytest
 
 from games.evaluation.peers import read_peer_log
-from games.tables.reading import TableError
+from games.tables.errors import SourceError
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def annotation(worker, *choices, **more):
 
 def test_a_real_zooniverse_export_lists_its_questions_and_reads_one(shared_data):
     path = shared_data / "peers" / "zooniverse-classifications.csv"
-    with pytest.raises(TableError, match=r"(?s)--question.*T0.*lightcurve.*T1.*cross-hair"):
+    with pytest.raises(SourceError, match=r"(?s)--question.*T0.*lightcurve.*T1.*cross-hair"):
         read_peer_log(path, None)
     assert read_peer_log(path, "t0")[:2] == [
         ("96588114", "anonymous 1", "Yes"),
@@ -62,7 +62,7 @@ def test_a_real_pybossa_export_is_read_without_its_timings(shared_data):
 def test_workflows_do_not_share_a_question(classifications):
     step = [{"task": "T0", "value": "Yes"}]
     path = classifications(("a", 1, step), ("b", 2, step))
-    with pytest.raises(TableError, match=r"(?s)more than one.*1\.T0.*2\.T0"):
+    with pytest.raises(SourceError, match=r"(?s)more than one.*1\.T0.*2\.T0"):
         read_peer_log(path, "T0")
     assert read_peer_log(path, "2.T0") == [("7", "b", "Yes")]
 
@@ -92,7 +92,7 @@ def test_addresses_give_way_to_stand_ins_that_keep_workers_apart(saved):
 def test_several_possible_fields_are_listed_and_never_guessed(saved):
     path = saved([run({"pet": "cat", "legs": 0})])
     for question in (None, "colour"):
-        with pytest.raises(TableError, match=r"(?s)info\.pet.*info\.legs"):
+        with pytest.raises(SourceError, match=r"(?s)info\.pet.*info\.legs"):
             read_peer_log(path, question)
     assert read_peer_log(path, "legs") == [("7", "1", "0")]
 
@@ -111,15 +111,15 @@ def test_info_may_be_the_answer_itself(saved):
     ],
 )
 def test_a_damaged_export_is_refused_with_the_cause(saved, records, message):
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(SourceError, match=message):
         read_peer_log(saved(records), None)
 
 
 def test_damaged_json_is_refused_with_its_place(tmp_path, classifications):
     (path := tmp_path / "cut.json").write_text('[{"task_id": ')
-    with pytest.raises(TableError, match="line 1 column"):
+    with pytest.raises(SourceError, match="line 1 column"):
         read_peer_log(path, None)
-    with pytest.raises(TableError, match="annotations on line 2"):
+    with pytest.raises(SourceError, match="annotations on line 2"):
         read_peer_log(classifications(("a", 1, "oops")), None)
 
 

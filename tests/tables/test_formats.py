@@ -6,7 +6,8 @@ from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
 from openpyxl import Workbook
 
-from games.tables.reading import TableError, read_table
+from games.tables.errors import SourceError
+from games.tables.reading import read_table
 
 CLEAN = [["007", "Tübingen"], ["1.0", "b"]]
 RECORDS = [{"id": name, "text": text} for name, text in CLEAN]
@@ -43,7 +44,7 @@ def test_the_sheet_with_the_columns_is_read_unless_another_is_named(tmp_path):
     path = save(workbook(notes=[["by", "me"]], a=[header, *CLEAN], b=[header, [9, "z"]]), tmp_path)
     assert cells(path) == CLEAN
     assert cells(path, sheet="B") == [["9", "z"]]
-    with pytest.raises(TableError, match="notes, a, b"):
+    with pytest.raises(SourceError, match="notes, a, b"):
         cells(path, sheet="c")
 
 
@@ -57,7 +58,7 @@ def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_cells(tmp
 def test_a_far_off_cell_is_refused_before_it_takes_the_memory(tmp_path):
     book = workbook(a=[["id", "text"], *CLEAN])
     book["a"]["AZ600000"] = "stray"
-    with pytest.raises(TableError, match="column AZ and row 600,000"):
+    with pytest.raises(SourceError, match="column AZ and row 600,000"):
         cells(save(book, tmp_path))
 
 
@@ -108,5 +109,5 @@ def test_parquet_keeps_text_and_drops_the_point_of_whole_numbers(tmp_path):
 )
 def test_an_unusable_file_is_refused_with_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_text(content)
-    with pytest.raises(TableError, match=cause):
+    with pytest.raises(SourceError, match=cause):
         cells(tmp_path / name)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from games.tables.reading import TableError, read_table
+from games.tables.errors import SourceError
+from games.tables.reading import read_table
 
 CLEAN = [["007", "Tübingen"], ["NA", "b"]]
 
@@ -84,7 +85,7 @@ def test_another_encoding_can_be_named(read):
     ],
 )
 def test_an_unusable_file_is_refused_with_the_cause(read, content, options, cause):
-    with pytest.raises(TableError, match=cause):
+    with pytest.raises(SourceError, match=cause):
         read(content, **options)
 
 

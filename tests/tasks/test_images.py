@@ -6,7 +6,8 @@ import pytest
 from django.core.files.storage import default_storage
 from PIL import Image, ImageCms
 
-from games.tasks.images import MAX_SIDE, ImageError, is_stored_as, store_image
+from games.tasks.images import MAX_SIDE, is_stored_as, store_image
+from games.tasks.items import ItemError
 
 
 def saved(image, kind="PNG", **options):
@@ -99,5 +100,5 @@ def test_a_file_is_known_again_even_under_a_new_secret(settings):
 )
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_an_unusable_file_is_refused_with_the_cause(content, cause):
-    with pytest.raises(ImageError, match=cause):
+    with pytest.raises(ItemError, match=cause):
         store_image(content)

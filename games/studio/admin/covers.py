@@ -11,7 +11,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 
 from games.catalog.models import Game
-from games.tasks.images import ImageError, store_image
+from games.tasks.images import store_image
+from games.tasks.items import ItemError
 
 MAX_MEGABYTES = 30
 
@@ -22,7 +23,7 @@ class CoverForm(forms.ModelForm):
         if not isinstance(cover, UploadedFile):
             return cover
         stored = cover.stored  # type: ignore[attr-defined]
-        if isinstance(stored, ImageError):
+        if isinstance(stored, ItemError):
             raise ValidationError(f"“{cover.name}” cannot be the cover: {stored}.")
         return stored
 
@@ -39,7 +40,7 @@ class CoverAdmin(admin.ModelAdmin):
             try:
                 upload.stored = store_cover(upload)
                 files.append(upload.stored)
-            except ImageError as error:
+            except ItemError as error:
                 upload.stored = error
         try:
             response = super().changeform_view(request, object_id, *args, **options)
@@ -54,5 +55,5 @@ class CoverAdmin(admin.ModelAdmin):
 
 def store_cover(upload: UploadedFile) -> str:
     if (upload.size or 0) > MAX_MEGABYTES * 1_000_000:
-        raise ImageError(f"the file is larger than {MAX_MEGABYTES} MB")
+        raise ItemError(f"the file is larger than {MAX_MEGABYTES} MB")
     return store_image(upload.read())
