@@ -1,6 +1,8 @@
 """What gwap's commands start with."""
 
 from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -50,6 +52,23 @@ def prepare_database() -> None:
         if connection.vendor != "sqlite":
             raise CommandError("The database is not up to date. Run `gwap migrate` first.")
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def progress_bar(step: str) -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function that takes the step, how many are done, and the total."""
+    # These are imported here because loading them would slow the start of every command.
+    from rich.console import Console  # noqa: PLC0415
+    from rich.progress import MofNCompleteColumn, Progress  # noqa: PLC0415
+
+    console, columns = Console(stderr=True), [*Progress.get_default_columns(), MofNCompleteColumn()]
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bars:
+        bar = bars.add_task(step, total=None)
+        yield lambda step, done, total: bars.update(
+            bar, description=step, completed=done, total=total
+        )
 
 
 def find_game(slug: str) -> Game:

@@ -1,1 +1,1 @@
-"""Exports, statistics and the evaluation of a live game."""
+"""Exports, bundles and a player's own data."""

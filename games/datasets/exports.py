@@ -1,6 +1,6 @@
 """Writing one of a game's files from one snapshot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from games.datasets.models import Publication
 from games.datasets.publishing import basis_of
 from games.db.transactions import snapshot
 from games.files.disk import replacing
+from games.jobs.status import Progress, report_progress
 from games.tables.writing import WRITERS
 from games.tasks.places import Place
 
@@ -28,8 +29,6 @@ FORMATS = {  # `choices_of` says which of these a game has.
     "links": [*TABULAR, "jsonld"],
     "bundle": ["zip"],
 }
-# It gets the steps done and the total. It runs in the snapshot, so it cannot write.
-Progress = Callable[[int, int], None]
 
 
 class Written(NamedTuple):
@@ -65,9 +64,12 @@ def check_choice(game: Game, what: str, format: str = "") -> str:
 
 
 def export_game(
-    game: Game, what: str, path: Path, format: str = "csv", progress: Progress | None = None
+    game: Game, what: str, path: Path, format: str = "csv", progress: Progress = report_progress
 ) -> Written:
-    """Write the game as it is at this moment. On a failure, what was at `path` stays."""
+    """Write the game as it is at this moment. On a failure, what was at `path` stays.
+
+    `progress` is called in the snapshot, so it cannot write to the database.
+    """
     finish_recompute(game.pk)
     with replacing(path) as partial, snapshot():
         # Its labels and columns must come from the snapshot too.
@@ -75,7 +77,7 @@ def export_game(
         tasks = game.tasks.all()
         if what == "bundle":
             publication = Publication.of(game)
-            tick = ticker(progress, lambda: bundle_steps(publication))
+            tick = ticker(progress, bundle_steps(publication))
             return Written(
                 rows=write_bundle(publication, partial, tick),
                 basis=basis_of(publication),
@@ -84,23 +86,22 @@ def export_game(
                 left_out=list(tasks.filter(UNFIT).values_list("pk", flat=True)),
             )
         if what == "answers":
-            table = answers_table(game, tick=ticker(progress, lambda: last_round(game)))
+            table = answers_table(game, tick=ticker(progress, last_round(game)))
         elif format == "jsonld":
-            return Written(write_linked_data(game, tasks, partial, ticker(progress, tasks.count)))
+            return Written(write_linked_data(game, tasks, partial, ticker(progress, tasks.count())))
         else:
             table_of = labels_table if what == "labels" else links_table
-            table = table_of(game, tasks, ticker(progress, tasks.count))
+            table = table_of(game, tasks, ticker(progress, tasks.count()))
         return Written(WRITERS[format](table, partial))
 
 
-def ticker(progress: Progress | None, count: Callable[[], int]) -> Tick:
-    done, total = 0, count() if progress else 0
+def ticker(progress: Progress, total: int) -> Tick:
+    done = 0
 
     def tick(steps: int) -> None:
         nonlocal done
         done += steps
-        if progress:
-            progress(done, total)
+        progress("Writing", done, total)
 
     tick(0)
     return tick

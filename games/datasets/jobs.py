@@ -2,7 +2,6 @@
 
 import logging
 from datetime import timedelta
-from functools import partial
 from uuid import uuid4
 
 from django.core.files import File
@@ -18,7 +17,7 @@ from games.db.outages import is_database_outage
 from games.jobs.queue import enqueue, forget_failure, job, periodic, subjects_of, upkeep
 from games.jobs.retrying import describe, try_each
 from games.jobs.scratch import scratch_folder
-from games.jobs.status import report_progress, status_of
+from games.jobs.status import status_of
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +41,10 @@ def write_export(export_id: int) -> None:
     unfinished = Export.objects.filter(pk=export_id, finished_at=None)
     if not (export := unfinished.first()):
         return
-    progress = partial(report_progress, "Writing")
     try:
         with scratch_folder() as folder:
             path = folder / f"{uuid4().hex}.{export.format}"
-            written = export_game(export.game, export.what, path, export.format, progress)
+            written = export_game(export.game, export.what, path, export.format)
             with path.open("rb") as file:
                 name = storages["private"].save(f"exports/{path.name}", File(file))
             found = written._asdict() | {"size": path.stat().st_size}

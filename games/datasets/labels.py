@@ -45,25 +45,17 @@ def task_rows(tasks: QuerySet[Task], fields: Sequence[str], tick: Tick) -> Itera
 
 
 def labels_table(
-    game: Game, tasks: QuerySet[Task] | None = None, tick: Tick = unwatched, public: bool = False
+    game: Game, tasks: QuerySet[Task], tick: Tick = unwatched, public: bool = False
 ) -> Table:
-    """Of all the game's tasks or of an unsliced choice of them, in the order of their ids.
-
-    A `public` table has no place that is kept from players.
-    """
-    kinds, images = item_kinds(game), has_images(game)
+    """The tasks in the order of their ids. A `public` table has no place kept from players."""
+    kinds, images = item_kinds(game), "image" in game.item_kinds
     scores = {name: column.type for name, column in game.kind.export_columns.items()}
     ours = {**COLUMNS, **scores, "solved_at": datetime, "text": str}
     items = ["image_file"] * images + [name for kind in kinds for name in item_columns(kind)]
     ours |= {name: float if name in LIMITS else str for name in imported_names(items, list(ours))}
     ours |= dict.fromkeys(imported_names(game.columns, list(ours)), str)
-    tasks = game.tasks.all() if tasks is None else tasks
     rows = label_rows(game, tasks, kinds, images, tick, public)
     return Table(list(ours), rows, list(ours.values()))
-
-
-def has_images(game: Game) -> bool:
-    return "image" in game.item_kinds
 
 
 def item_kinds(game: Game) -> list[ItemKind]:
@@ -102,10 +94,10 @@ def imported_names(columns: list[str], ours: list[str]) -> list[str]:
     return names
 
 
-def decided_by(truth: str, decided: bool, accepted: bool) -> str:
-    if accepted:
+def decided_by(task: Any) -> str:
+    if task.accepted:
         return "accepted"
-    return "expert" if truth or decided else "players"
+    return "expert" if task.truth or task.decided else "players"
 
 
 def results(
@@ -121,7 +113,7 @@ def results(
     for task in task_rows(tasks, fields, tick):
         solved = task.status == Status.SOLVED
         label = task.label if solved or task.status == Status.DISPUTED else ""
-        decider = decided_by(task.truth, task.decided, task.accepted)
+        decider = decided_by(task)
         confidence = None
         if rule.has_confidence and label and decider != "expert":
             state = TaskState(

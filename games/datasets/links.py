@@ -10,7 +10,7 @@ from urllib.parse import quote
 from django.db.models import QuerySet
 
 from games.catalog.models import Game
-from games.datasets.labels import Tick, decided_by, task_rows, unwatched
+from games.datasets.labels import Tick, decided_by, task_rows
 from games.inference.questions.base import Question
 from games.inference.state import NONE, Status
 from games.tables.writing import Cell, Table, write_list
@@ -41,29 +41,21 @@ CONTEXT = {  # It has no prefixes, since they would rewrite an IRI that starts l
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def links_table(game: Game, tasks: QuerySet[Task], tick: Tick = unwatched) -> Table:
+def links_table(game: Game, tasks: QuerySet[Task], tick: Tick) -> Table:
     kind = game.kind
-    rows = (link for task in task_rows(tasks, FIELDS, tick) for link in links_of(kind, *task))
+    rows = (link for task in task_rows(tasks, FIELDS, tick) for link in links_of(kind, task))
     return Table(list(COLUMNS), rows, list(COLUMNS.values()))
 
 
-def links_of(
-    kind: Question,
-    task: str,
-    status: str,
-    label: str,
-    truth: str,
-    scores: dict[str, float],
-    candidates: list[str],
-) -> Iterator[list[Cell]]:
-    won = label if status == Status.SOLVED and label != NONE else ""
+def links_of(kind: Question, task: Any) -> Iterator[list[Cell]]:
+    won = task.label if task.status == Status.SOLVED and task.label != NONE else ""
     # An expert's word may be one that no player typed. "None of these" is no link.
-    scores = ({won: 0.0} if won else {}) | scores
+    scores = ({won: 0.0} if won else {}) | task.scores
     scores.pop(NONE, None)
     chosen = kind.name(won) if won else None
-    ranking = sorted(kind.ranking(scores, candidates), key=lambda o: (-o[1], o[0] != chosen))
+    ranking = sorted(kind.ranking(scores, task.candidates), key=lambda o: (-o[1], o[0] != chosen))
     for rank, (name, score) in enumerate(ranking, 1):
-        yield [task, name, rank, None if truth else score, name == chosen, status]
+        yield [task.name, name, rank, None if task.truth else score, name == chosen, task.status]
 
 
 def write_linked_data(game: Game, tasks: QuerySet[Task], path: Path, tick: Tick) -> int:
@@ -74,30 +66,28 @@ def write_linked_data(game: Game, tasks: QuerySet[Task], path: Path, tick: Tick)
 
 def verdicts(game: Game, tasks: QuerySet[Task], tick: Tick) -> Iterator[str]:
     kind, typed = game.kind, game.kind.typed_words
-    fields = [*FIELDS, "decided", "accepted", "data"]
-    for *task, decided, accepted, data in task_rows(tasks, fields, tick):
-        name, status, _, truth, *_ = task
-        if status != Status.SOLVED:
+    for task in task_rows(tasks, [*FIELDS, "decided", "accepted", "data"], tick):
+        if task.status != Status.SOLVED:
             continue
-        given = {column: data.get(column) for column in game.columns}
-        own = f"urn:gwap:task:{game.slug}:{quote(name, safe='')}"
-        subject = {"@id": iri(given.get("subject")) or iri(name) or own}
+        given = {column: task.data.get(column) for column in game.columns}
+        own = f"urn:gwap:task:{game.slug}:{quote(task.name, safe='')}"
+        subject = {"@id": iri(given.get("subject")) or iri(task.name) or own}
         predicate = iri(given.get("predicate")) or RELATION
-        for _, candidate, _, score, chosen, _ in links_of(kind, *task):
+        for _, candidate, _, score, chosen, _ in links_of(kind, task):
             if typed and not chosen:  # Nobody judged this word: one player typed it.
                 continue
             target = {"@id": candidate} if iri(candidate) and not typed else candidate
             yield encode(
                 {
                     "@type": "Statement",
-                    "task": name,
+                    "task": task.name,
                     # A property of the nested subject is what asserts the link itself.
                     "subject": subject | {predicate: target} if chosen else subject,
                     "predicate": {"@id": predicate},
                     "object": target,
                     "accepted": chosen,
                     "score": score,
-                    "decidedBy": decided_by(truth, decided, accepted),
+                    "decidedBy": decided_by(task),
                 }
             )
 

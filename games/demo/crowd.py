@@ -1,13 +1,14 @@
 """Simulated players, who play through the same functions as people."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from random import Random
 from typing import NamedTuple
 
+from django.utils import timezone
+
 from games.catalog.models import Game
-from games.evaluation.crowd import Person, SimulatedTask, simulated_task
+from games.evaluation.crowd import Person, simulated_task
 from games.inference.state import Outcome
 from games.players.models import Player
 from games.players.names import ANIMALS
@@ -25,20 +26,16 @@ class Subject(NamedTuple):
     faint: bool
 
 
-@dataclass
 class Visitors:
-    game: Game
-    subjects: Mapping[str, Subject]  # The keys are the tasks' names.
-    rng: Random
-    now: datetime
-    visits: int = 0
-    items: dict[str, SimulatedTask] = field(init=False)
+    """`subjects` is by task name."""
 
-    def __post_init__(self) -> None:
-        shapes = list(self.game.label_names.values())
+    def __init__(self, game: Game, subjects: Mapping[str, Subject], rng: Random) -> None:
+        self.game, self.subjects, self.rng = game, subjects, rng
+        self.now, self.visits = timezone.now() - timedelta(hours=12), 0
+        self.keys = {name: key for key, name in game.label_names.items()}
         self.items = {
-            name: simulated_task(shape, shapes, FAINT_DIFFICULTY * faint, self.rng)
-            for name, (shape, faint) in self.subjects.items()
+            name: simulated_task(shape, list(self.keys), FAINT_DIFFICULTY * faint, self.rng)
+            for name, (shape, faint) in subjects.items()
         }
 
     def visit(self, person: Person) -> None:
@@ -48,17 +45,13 @@ class Visitors:
         name = f"{SIMULATED} {self.rng.choice(ANIMALS.split())} {self.visits}"
         player = Player.objects.create(name=name)
         Player.objects.filter(pk=player.pk).update(joined_at=self.now)
-        keys = {name: key for key, name in self.game.label_names.items()}
         for _ in range(person.rounds):
             if not (round := deal_round(self.game, player, self.now, self.rng)):
                 return
             today = person.in_round(self.rng)
-            for position, task in round.cards.order_by("position").values_list(
-                "position", "task__name"
-            ):
-                shape = today.answer(self.items[task], list(keys), self.rng)
-                seconds = 0.8 + self.rng.lognormvariate(
-                    1 if self.subjects[task].faint else 0.3, 0.4
-                )
-                self.now += timedelta(seconds=seconds)
-                record_answer(round, position, Outcome.ANSWERED, keys[shape], self.now)
+            cards = round.cards.order_by("position").values_list("position", "task__name")
+            for position, task in cards:
+                shape = today.answer(self.items[task], list(self.keys), self.rng)
+                slowness = 1 if self.subjects[task].faint else 0.3
+                self.now += timedelta(seconds=0.8 + self.rng.lognormvariate(slowness, 0.4))
+                record_answer(round, position, Outcome.ANSWERED, self.keys[shape], self.now)

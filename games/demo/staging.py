@@ -2,12 +2,10 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from itertools import count, cycle, islice
 from random import Random
 
 from django.db import transaction
-from django.utils import timezone
 from rich.progress import Progress
 
 from games.catalog.models import Game, Label
@@ -66,7 +64,7 @@ def make_demo(progress: Progress) -> Game:
         stored = pool.map(store_picture, subjects.values(), seeds)
         images = list(progress.track(stored, len(subjects), description="Drawing the sky"))
     game = stage_game(subjects, images, rng, progress)
-    game.cover = store_image(draw("spiral", COVER_SEED, faint=False))
+    game.cover = store_image(draw("spiral", COVER_SEED))
     game.save()
     return game
 
@@ -91,45 +89,39 @@ def stage_game(
 ) -> Game:
     """Make a new game, whole or not at all. No game that exists is changed."""
     game = new_game()
-    keys = {name: key for key, name in game.label_names.items()}
+    visitors = Visitors(game, subjects, rng)
     tasks = [Task(name=name, image=image) for name, image in zip(subjects, images, strict=True)]
     for task in tasks[:CONTROLS]:
-        task.truth = keys[subjects[task.name].shape]
-    visitors = Visitors(game, subjects, rng, timezone.now() - timedelta(hours=12))
-    play_opening(visitors, tasks[:-LEFT], tasks[-LEFT:], progress)
+        task.truth = visitors.keys[subjects[task.name].shape]
+    bar = progress.add_task("Simulating players", total=FINISHED + LEFT)
+
+    # The first batch is played to its end.
+    add_tasks(game, tasks[:-LEFT])
+    set_lessons(game, visitors.keys)
+    open_game(game)
+    while game.tasks_open:
+        # A few play long and most play once, so the foot of the leaderboard is within reach.
+        visitors.visit(Person(rng.uniform(0.93, 1), max(1, 16 // (visitors.visits + 1))))
+        game.refresh_from_db()
+        progress.update(bar, completed=FINISHED - game.tasks_open)
+
+    # The second is left one careful answer short.
+    add_tasks(game, tasks[-LEFT:])
+    regulars = game.rule.agreeing - 1
+    for done in range(1, regulars + 1):
+        visitors.visit(Person(0.99, LEFT, lapses=0))  # This player answers every remaining task.
+        progress.update(bar, completed=FINISHED + LEFT * done // regulars)
+    game.refresh_from_db()
     refresh_leaderboard(game.pk)
     return game
 
 
-def set_lessons(game: Game) -> None:
-    keys = {name: key for key, name in game.label_names.items()}
+def set_lessons(game: Game, keys: dict[str, str]) -> None:
     for lesson, shapes in [(Task.Lesson.TUTORIAL, TUTORIAL), (Task.Lesson.GUIDE, GUIDE)]:
         for shape in shapes:
             task = game.tasks.filter(truth=keys[shape], lesson="").earliest("seq")
             task.lesson, task.explanation = lesson, SIGNS[shape] if shapes is TUTORIAL else ""
             task.save(update_fields=["lesson", "explanation"])
-
-
-def play_opening(
-    visitors: Visitors, first: list[Task], second: list[Task], progress: Progress
-) -> None:
-    """Play the first batch out, and leave the second one careful answer short."""
-    game, regulars = visitors.game, visitors.game.rule.agreeing - 1
-    bar = progress.add_task("Simulating players", total=FINISHED + LEFT)
-
-    add_tasks(game, first)
-    set_lessons(game)
-    open_game(game)
-    while game.tasks_open:
-        # A few play long and most play once, so the foot of the leaderboard is within reach.
-        visitors.visit(Person(visitors.rng.uniform(0.93, 1), max(1, 16 // (visitors.visits + 1))))
-        game.refresh_from_db()
-        progress.update(bar, completed=FINISHED - game.tasks_open)
-    add_tasks(game, second)
-    for done in range(1, regulars + 1):
-        visitors.visit(Person(0.99, LEFT, lapses=0))  # This player answers every remaining task.
-        progress.update(bar, completed=FINISHED + LEFT * done // regulars)
-    game.refresh_from_db()
 
 
 def new_game() -> Game:

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from games.evaluation.agreement import agreement
 from games.evaluation.log import Answer
-from games.evaluation.report import Evaluation
+from games.evaluation.report import Evaluation, agreement
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]

@@ -17,7 +17,8 @@ FEWEST_CONTROLS, MOST_CONTROLS = 10, 300
 def replay(rule: Rule, log: Sequence[Answer], controls: Mapping[str, str], seed: int) -> Results:
     names = sorted({answer.task for answer in log})
     workers = sorted({answer.worker for answer in log})
-    task_ids, players = numbered(names), numbered(workers)
+    task_ids = {name: number for number, name in enumerate(names)}
+    players = {name: number for number, name in enumerate(workers)}
     said: dict[int, dict[int, str]] = defaultdict(dict)
     for task, worker, label in log:
         said[players[worker]][task_ids[task]] = label
@@ -31,10 +32,6 @@ def replay(rule: Rule, log: Sequence[Answer], controls: Mapping[str, str], seed:
     for player in arrivals:
         engine.play(player, said[player].__getitem__)
     return results_of(engine, names, workers)
-
-
-def numbered(names: Sequence[str]) -> dict[str, int]:
-    return {name: number for number, name in enumerate(names)}
 
 
 def control_count(tasks: int) -> int:

@@ -9,7 +9,8 @@ from django.core.files.storage import default_storage
 from games.catalog.models import Game
 from games.db.rows import batches
 from games.files.downloads import is_address
-from games.imports.sources import BATCH, CORES, Progress, Source, SourceRow
+from games.imports.sources import BATCH, CORES, Source, SourceRow
+from games.jobs.status import Progress
 from games.tables.names import fold
 from games.tasks.adding import OWN_FIELDS, stored_names
 from games.tasks.images import is_downloaded_from, is_stored_as

@@ -14,10 +14,10 @@ from games.imports.known_answers import (
     truth_reader,
     with_usable_truth,
 )
-from games.imports.sources import Progress, Source, SourceRow
+from games.imports.sources import Source, SourceRow
 from games.inference.questions.base import Question
 from games.inference.state import NONE
-from games.jobs.status import report_progress
+from games.jobs.status import Progress, report_progress
 from games.tables.errors import Advice, Note, SourceError
 from games.tasks.places import Place, hides_place
 
@@ -111,7 +111,7 @@ def _place_warnings(game: Game, rows: Sequence[SourceRow], hidden: int) -> Itera
     if hidden:
         yield Note(
             f"Players do not see the place of {hidden:,} row{pluralize(hidden)}, "
-            "because each also has another item, such as a photo.",
+            "because each also has another item.",
             Advice("You can show it", ["show-place"]),
         )
     elif shown := sum(Place.name in row.items for row in rows):

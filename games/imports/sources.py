@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -19,8 +19,6 @@ MAX_ID = 500
 MAX_TEXT = 100_000
 BATCH = 1000  # This many rows are compared or stored at a time.
 CORES = os.cpu_count() or 1
-
-Progress = Callable[[str, int, int], None]  # It takes the step, how many are done, and the total.
 
 
 def roles(with_candidates: bool = True) -> list[str]:

@@ -15,8 +15,8 @@ from games.db.rows import analyse, batches
 from games.files.downloads import is_address
 from games.imports.known_answers import truth_reader
 from games.imports.planning import Plan
-from games.imports.sources import BATCH, CORES, Progress, SourceRow
-from games.jobs.status import report_progress
+from games.imports.sources import BATCH, CORES, SourceRow
+from games.jobs.status import Progress, report_progress
 from games.tables.names import fold
 from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks
 from games.tasks.images import encode_image, store_image

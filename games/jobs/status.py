@@ -1,5 +1,6 @@
 """Whether some work is waiting, running or failed, why, and how far it has come."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
@@ -13,6 +14,8 @@ from games.jobs.retrying import MAX_ATTEMPTS
 
 STUCK_AFTER = timedelta(minutes=2)
 LONG_OUTAGE = 3  # This many tries in a row take 90 seconds.
+
+Progress = Callable[[str, int, int], None]  # It takes the step, how many are done, and the total.
 
 # The progress of the job that this thread runs, until `run_job` stores it.
 latest_progress: ContextVar[dict[str, Any]] = ContextVar("latest_progress")

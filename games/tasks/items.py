@@ -1,8 +1,6 @@
 """Kinds of item besides text and image. Each keeps one JSON value in `Task.items`.
 
 Another Django app adds a kind with `register`, as docs/extending.md shows.
-A table that has all of a kind's columns then imports it. The template gets `value` and `game`,
-and `small` is true in a list of past cards. Players can read all that it renders.
 """
 
 from abc import ABC, abstractmethod

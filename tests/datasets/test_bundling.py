@@ -135,4 +135,5 @@ def test_progress_ends_at_its_total(make, tmp_path):
     for what, formats in choices_of(game).items():
         told = []
         export_game(game, what, tmp_path / "out", formats[-1], lambda *p, t=told: t.append(p))
-        assert told[0][0] == 0 < told[-1][0] == told[-1][1]
+        (_, first, _), (_, last, total) = told[0], told[-1]
+        assert first == 0 < last == total

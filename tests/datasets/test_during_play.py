@@ -52,7 +52,7 @@ def test_play_goes_on_between_pages_and_stays_out_of_the_file(tmp_path, small_pa
     play_round(game)
     export_game(game, what, before)
 
-    def play(done, total):
+    def play(step, done, total):
         if done:
             elsewhere(lambda: play_out(game))
 

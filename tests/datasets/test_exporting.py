@@ -150,7 +150,7 @@ def test_labels_name_each_tasks_file(export):
 
 def test_some_tasks_give_the_same_rows_as_all():
     play_out(game := make_game())
-    whole = list(labels_table(game).rows)
+    whole = list(labels_table(game, game.tasks.all()).rows)
     some = game.tasks.filter(name__in=[whole[1][0], whole[5][0]])
     assert list(labels_table(game, some).rows) == [whole[1], whole[5]]
 

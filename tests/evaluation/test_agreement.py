@@ -1,6 +1,6 @@
 import pytest
 
-from games.evaluation.agreement import agreement
+from games.evaluation.report import agreement
 
 
 def test_a_worked_example():

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from games.evaluation.agreement import agreement
 from games.evaluation.expost import Votes, dawid_skene, majority_vote, message_passing
+from games.evaluation.report import agreement
 
 needs = partial(pytest.importorskip, reason="needs the oracles extra: make test-oracles")
 crowdkit, metrics, pandas = needs("crowdkit.aggregation"), needs("sklearn.metrics"), needs("pandas")

@@ -13,7 +13,7 @@ from games.catalog.models import Game, locked_game
 from games.catalog.roles import Ability
 from games.datasets.bundle_tables import flagged_tasks, shared_tables
 from games.datasets.jobs import request_export
-from games.datasets.labels import has_images, item_kinds
+from games.datasets.labels import item_kinds
 from games.datasets.models import Export, Publication
 from games.datasets.publishing import (
     CHOICES,
@@ -49,7 +49,7 @@ class BundleForm(MergingForm, forms.ModelForm):
         self.fields["columns"].choices = [(c, c) for c in game.columns]  # type: ignore[attr-defined]
         applies = {
             "columns": game.columns,
-            "media": has_images(game) or any(kind.has_file for kind in item_kinds(game)),
+            "media": "image" in game.item_kinds or any(kind.has_file for kind in item_kinds(game)),
             "all_words": game.kind.typed_words,
         }
         self.fields = {name: f for name, f in self.fields.items() if applies.get(name, True)}

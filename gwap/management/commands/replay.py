@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from games.evaluation.log import read_labels, read_log
-from games.evaluation.options import AGREEING, add_options, make_rule
 from games.evaluation.replay import replay, sample_controls
 from games.evaluation.results import FILES
-from gwap.management.playing import PlayingCommand
+from games.inference.rules.paper import PaperRule
+from gwap.management.playing import PlayingCommand, make_rule
 
 
 class Command(PlayingCommand):
@@ -31,7 +31,7 @@ class Command(PlayingCommand):
         )
         add("--question", help="which one, if another tool's export has several")
         add("--encoding", help="of the tables, if not UTF-8, UTF-16 or Windows-1252")
-        add_options(parser)
+        super().add_arguments(parser)
 
     def handle(self, answers: Path, seed: int, out: Path | None, **options: Any) -> None:
         sources = [options["controls"], options["truth"]]
@@ -47,7 +47,7 @@ class Command(PlayingCommand):
         if (tasks := len({answer.task for answer in log})) == len(controls):
             raise CommandError("Every task would be a control. Give that file as --truth instead.")
         labels = {answer.label for answer in log} | set(controls.values())
-        rule, agreeing = make_rule(options, labels, AGREEING, bool(controls))
+        rule, agreeing = make_rule(options, labels, PaperRule().agreeing, bool(controls))
 
         results = replay(rule, log, controls, seed)
         self.stdout.write(

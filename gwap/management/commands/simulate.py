@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from games.catalog.models import MAX_LABELS
 from games.evaluation.crowd import SimulatedCrowd
-from games.evaluation.options import MAX_LABELS, add_options, flag, make_rule
 from games.evaluation.replay import control_count
 from games.evaluation.simulation import PRESETS, simulate
-from gwap.management.playing import PlayingCommand
+from gwap.management.playing import PlayingCommand, flag, make_rule
 
 MAX_TASKS = 1_000_000
 RANGES = {
@@ -33,7 +33,7 @@ class Command(PlayingCommand):
             share = getattr(SimulatedCrowd, f"{name}_share")
             help = f"players who {who}; default: {share}"
             add(f"--{name}-share", type=float, default=share, metavar="SHARE", help=help)
-        add_options(parser)
+        super().add_arguments(parser)
 
     def handle(self, seed: int, out: Path | None, **options: Any) -> None:
         for name, (least, most) in RANGES.items():

@@ -5,10 +5,8 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from rich.console import Console
-from rich.progress import Progress
 
-from games.catalog.commands import DatabaseCommand, find_game
+from games.catalog.commands import DatabaseCommand, find_game, progress_bar
 from games.datasets.exports import FORMATS, check_choice, export_game
 from games.datasets.publishing import published_warning
 
@@ -34,16 +32,10 @@ class Command(DatabaseCommand):
         if not format and suffix in (*ALL_FORMATS, *SPELLINGS, *OTHER_FORMATS):
             format = SPELLINGS.get(suffix, suffix)
         what = what or next((what for what in FORMATS if format in FORMATS[what]), "labels")
-        console = Console(stderr=True)
         try:
             format = check_choice(game, what, format)
-            with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
-                bar = bars.add_task(f"Writing the {what}", total=None)
-
-                def show(done: int, total: int) -> None:
-                    bars.update(bar, completed=done, total=total)
-
-                written = export_game(game, what, path, format, show)
+            with progress_bar("Writing") as progress:
+                written = export_game(game, what, path, format, progress)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
         except OSError as error:

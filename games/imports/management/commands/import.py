@@ -4,7 +4,6 @@ import sys
 from argparse import BooleanOptionalAction
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
@@ -14,17 +13,15 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError, CommandParser
 from django.db.models import Count
 from django.template.defaultfilters import pluralize
-from rich import progress as bars
-from rich.console import Console
 
-from games.catalog.commands import DatabaseCommand
+from games.catalog.commands import DatabaseCommand, progress_bar
 from games.catalog.models import Game
 from games.design.changes import check_settings, obstacles, open_game
 from games.design.settings_file import PRESETS, Settings, in_sentences, read_settings
 from games.imports.formats import read_source
 from games.imports.known_answers import labels_of
 from games.imports.planning import Plan, plan_import
-from games.imports.sources import Options, Progress, Source, roles
+from games.imports.sources import Options, Source, roles
 from games.imports.storing import Result, run_import, settings_of
 from games.inference.questions import QUESTIONS
 from games.tables.errors import SourceError
@@ -81,7 +78,7 @@ class Command(DatabaseCommand):
         given = {key: options[key] for key in ("encoding", "sheet", "table", "link")}
         how = Options(columns, **given, needs_candidates=game.kind.per_task)
         try:
-            with self.progress() as progress:
+            with progress_bar("Reading") as progress:
                 read = read_source(Path(source), [*labels_of(game), *labels], how)
                 if options["show"]:
                     check_shown(game, read)
@@ -128,23 +125,6 @@ class Command(DatabaseCommand):
             f"`gwap serve` and play at http://127.0.0.1:8000/games/{game.slug}/"
         )
 
-    @contextmanager
-    def progress(self) -> Iterator[Progress]:
-        console = Console(stderr=True)
-        with bars.Progress(
-            bars.TextColumn("{task.description}"),
-            bars.BarColumn(),
-            bars.MofNCompleteColumn(),
-            bars.TimeRemainingColumn(),
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        ) as display:
-            bar = display.add_task("Reading", total=None)
-            yield lambda step, done, total: display.update(
-                bar, description=step, completed=done, total=total
-            )
-
 
 def split_list(text: str) -> list[str]:
     cells = next(csv.reader([" ".join(text.split())], skipinitialspace=True))
@@ -187,7 +167,8 @@ def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
         f"{result.opened:,} for players to solve, and "
         f"{counted(result.controls, 'control')} with a known answer."
     )
-    yield f"Skipped {result.skipped:,} that the game already has. Rejected {len(source.problems):,}."
+    rejected = len(source.problems)
+    yield f"Skipped {result.skipped:,} that the game already has. Rejected {rejected:,}."
     if result.recast:
         verb, tasks = "Would switch" if dry_run else "Switched", counted(result.recast, "task")
         yield f"{verb} {tasks} from control to open, or from open to control."
