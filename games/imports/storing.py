@@ -64,8 +64,8 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
         if usable and not dry_run:
             with _unless_deleted(name for task in usable for name in task.files):
                 read_truth = read_truth or _save_game(plan)
-                truths = {row.name: truth(row) for row in batch}
-                tasks = [task._replace(truth=truths[task.name]) for task in usable]
+                known = {row.name: truth(row) for row in batch if row.name in plan.controls}
+                tasks = [t._replace(truth=known[t.name]) if t.name in known else t for t in usable]
                 added = insert_tasks(plan.game, tasks)
             for task in usable:
                 if task.name not in added:  # Another import stored it meanwhile.
