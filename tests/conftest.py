@@ -1,4 +1,5 @@
 import gc
+import itertools
 import shutil
 import sqlite3
 import subprocess
@@ -76,6 +77,12 @@ def media_root(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def fresh_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def fresh_count_of_sweeps(monkeypatch):
+    """Or whichever test ran the process's hundredth sweep would find a job it did not ask for."""
+    monkeypatch.setattr("games.rounds.jobs.sweeps", itertools.count(1))
 
 
 @pytest.fixture(scope="session")

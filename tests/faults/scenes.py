@@ -1,6 +1,7 @@
 """Faults that every way of running must survive."""
 
 import json
+from collections import Counter
 from contextlib import closing
 
 import requests
@@ -59,7 +60,9 @@ def sweep_during_long_jobs(rig):
     assert rig.api("GET", f"games/live/exports/{export}/").json()["state"] == "waiting"
     if rig.redis:
         messages = Redis.from_url(rig.redis).lrange("celery", 0, -1)
-        assert len(messages) == len({json.loads(message)["body"] for message in messages})
+        copies = Counter(json.loads(message)["body"] for message in messages)
+        # A sweep may see a job just before the request sends its own message. No more pile up.
+        assert max(copies.values(), default=0) <= 2, copies
     assert requests.get(f"{rig.url}/health/", timeout=60).json()["jobs"] == "ok"
     rig.open_gates()
     jobs.finish()
