@@ -17,6 +17,7 @@ from games.files.disk import remove_abandoned, replacing
 
 FORMAT = 1  # Every later release must still read every earlier format.
 MANIFEST, SECRET, CHECKSUM = "manifest.json", "secret", "sha256"
+STORAGES = ("default", "private")  # A backup holds the files of these.
 BLOCK = 1 << 20
 
 

@@ -4,18 +4,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.apps import apps
 from django.conf import settings
-from django.core.files.storage import storages
+from django.core.files import File
+from django.core.files.storage import Storage, storages
 from django.core.management import call_command
 from django.db import DataError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from games.files.disk import replacing
-from gwap.backups import archive, files, schema, tables
-from gwap.backups.archive import BackupError
+from gwap.backups import archive, schema, tables
+from gwap.backups.archive import BLOCK, BackupError
 
 FILES_AT_ONCE = 16
 # These tables have rows even in a site that was only migrated, started and looked at.
@@ -106,9 +107,9 @@ def load_files(path: Path) -> int:
     with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
         for member, file in archive.members(path):
             match member.name.split("/", 2):
-                case "files", alias, name if alias in files.STORAGES:
-                    put = partial(files.put, storages[alias], name, size=member.size)
-                    if member.size > archive.BLOCK:
+                case "files", alias, name if alias in archive.STORAGES:
+                    put = partial(store_file, storages[alias], name, size=member.size)
+                    if member.size > BLOCK:
                         put(file)
                     else:
                         storing.append(pool.submit(put, BytesIO(file.read())))
@@ -118,6 +119,19 @@ def load_files(path: Path) -> int:
     for stored in storing:
         stored.result()
     return count
+
+
+def store_file(storage: Storage, name: str, file: IO[bytes], size: int) -> None:
+    """Store a file. An identical one is left alone, since the old site may still be serving it."""
+    if storage.exists(name):
+        with storage.open(name) as stored:
+            if all(stored.read(BLOCK) == file.read(BLOCK) for _ in range(0, size + 1, BLOCK)):
+                return
+        storage.delete(name)
+        file.seek(0)
+    content = File(file, name)
+    content.size = size
+    storage.save(name, content)
 
 
 def store_secret(secret: str) -> None:

@@ -1,16 +1,21 @@
+"""Writing a backup. Files are read through the Storage API alone, since they may be on S3."""
+
 import json
 from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatch
 from importlib.metadata import version
 from pathlib import Path
 
 from django.conf import settings
-from django.core.files.storage import storages
+from django.core.files.storage import Storage, storages
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from games.db.transactions import snapshot
-from gwap.backups import archive, files, schema, tables
+from games.files.disk import PARTIALS
+from gwap.backups import archive, schema, tables
 from gwap.backups.archive import BackupError
 
 
@@ -20,7 +25,7 @@ def back_up(path: Path) -> tuple[Counter[str], list[str]]:
         with snapshot():
             rows, foreign = save_database(writer)
         # A file is stored before any row names it, so listing files last misses none.
-        stored = sum(save_files(writer, alias) for alias in files.STORAGES)
+        stored = sum(save_files(writer, alias) for alias in archive.STORAGES)
     return Counter(rows=rows, files=stored), foreign
 
 
@@ -55,7 +60,7 @@ def save_database(writer: archive.Writer) -> tuple[int, list[str]]:
 
 def save_files(writer: archive.Writer, alias: str) -> int:
     count = 0
-    for name in files.names_in(storages[alias]):
+    for name in names_in(storages[alias]):
         if not archive.stays_inside(name):
             raise BackupError(f"The {alias} storage has a file that cannot be restored: {name!r}.")
         try:
@@ -66,3 +71,13 @@ def save_files(writer: archive.Writer, alias: str) -> int:
             writer.add_file(f"files/{alias}/{name}", file, size)
         count += 1
     return count
+
+
+def names_in(storage: Storage, folder: str = "") -> Iterator[str]:
+    try:
+        folders, files = storage.listdir(folder)
+    except FileNotFoundError:  # Nothing was stored yet, or the folder has just been removed.
+        return
+    yield from (folder + name for name in files if name and not fnmatch(name, PARTIALS))
+    for name in folders:
+        yield from names_in(storage, f"{folder}{name}/")

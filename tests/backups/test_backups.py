@@ -10,7 +10,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import InMemoryStorage
 
-from gwap.backups import archive, files
+from gwap.backups import archive, restoring, saving
 from tests.services import Site, postgres_server
 from tests.site.test_deploying import bucket  # noqa: F401 (a fixture)
 
@@ -186,8 +186,8 @@ def test_a_newer_format_is_refused(old, tmp_path):
 def test_a_file_left_cut_short_is_replaced():
     storage = InMemoryStorage()
     storage.save("a/b/c.jpg", ContentFile(b"who"))
-    files.put(storage, "a/b/c.jpg", BytesIO(b"whole"), 5)
-    assert [(n, storage.open(n).read()) for n in files.names_in(storage)] == [
+    restoring.store_file(storage, "a/b/c.jpg", BytesIO(b"whole"), 5)
+    assert [(n, storage.open(n).read()) for n in saving.names_in(storage)] == [
         ("a/b/c.jpg", b"whole")
     ]
 

@@ -9,8 +9,8 @@ from django.core.management import call_command
 from django.db import connection
 
 from games.jobs.sweeping import sweep
-from gwap.backups.files import names_in
 from gwap.backups.restoring import store_secret
+from gwap.backups.saving import names_in
 
 LEFT, IN_USE = (f".{digit * 32}.partial" for digit in "ab")
 
