@@ -15,8 +15,8 @@ from games.catalog.models import Game, NotInstalled
 
 
 class GwapCommand(BaseCommand):
-    """Django's common options still work, but would fill most of the help."""
-
+    requires_system_checks = []
+    # Django's common options still work, but would fill most of the help.
     suppressed_base_arguments = {
         "--force-color",
         "--no-color",
@@ -29,8 +29,6 @@ class GwapCommand(BaseCommand):
 
 
 class DatabaseCommand(GwapCommand):
-    requires_system_checks = []
-
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             prepare_database()

@@ -12,7 +12,6 @@ from gwap.backups.saving import back_up
 
 class Command(GwapCommand):  # It never migrates, because a backup is made before an upgrade.
     help = "Write the database, the stored files and the secret key to one file. Play can go on."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="such as site.tar")

@@ -12,7 +12,6 @@ from gwap.backups.restoring import restore
 
 class Command(GwapCommand):
     help = "Fill an empty site from a backup, on either database."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="written by `gwap backup`")
