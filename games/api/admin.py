@@ -12,11 +12,7 @@ from django.urls import reverse
 
 from games.api.models import Key
 
-
-class KeyForm(forms.ModelForm):
-    class Meta:
-        model = Key
-        fields = ["name"]
+KeyForm = forms.modelform_factory(Key, fields=["name"])
 
 
 @admin.register(Key)

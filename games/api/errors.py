@@ -9,6 +9,7 @@ from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from games.catalog.models import Game
+from games.design.settings_file import by_key
 
 
 class Error(serializers.Serializer):
@@ -30,7 +31,7 @@ class TooLarge(exceptions.APIException):
 
 def describe_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, django.ValidationError):
-        error = exceptions.ValidationError(serializers.as_serializer_error(error))
+        error = exceptions.ValidationError(by_key(error))
     elif isinstance(error, Http404 | Game.DoesNotExist):
         error = exceptions.NotFound()
     elif isinstance(error, django.PermissionDenied):
@@ -55,6 +56,6 @@ def by_field(problems: Any, path: str = "") -> Iterator[tuple[str, list[str]]]:
         yield path or "body", problems if isinstance(problems, list) else [problems]
         return
     for name, inner in problems.items():
-        name = "" if name == "non_field_errors" else str(name)
+        name = "" if name in ("non_field_errors", django.NON_FIELD_ERRORS) else str(name)
         name = name.encode(errors="backslashreplace").decode()  # A client may send any name.
         yield from by_field(inner, f"{path}.{name}".strip("."))

@@ -66,7 +66,6 @@ class GameExport(serializers.ModelSerializer):
         return unfit_in(export)._asdict()
 
 
-@extend_schema(tags=["exports"])
 class ExportsView(StaffEndpoint):
     @extend_schema("list_exports", parameters=[PageQuery], responses=page_of(GameExport))
     def get(self, request: Request, slug: str) -> Response:
@@ -81,7 +80,6 @@ class ExportsView(StaffEndpoint):
         return Response(GameExport(export).data, 202, headers={"Location": location})
 
 
-@extend_schema(tags=["exports"])
 class ExportView(StaffEndpoint):
     @extend_schema("get_export", responses=GameExport)
     def get(self, request: Request, slug: str, id: int) -> Response:
@@ -90,7 +88,6 @@ class ExportView(StaffEndpoint):
         return Response(GameExport(export).data)
 
 
-@extend_schema(tags=["exports"])
 class ExportFileView(StaffEndpoint):
     @extend_schema("download_export", responses={(200, "*/*"): bytes})
     def get(self, request: Request, slug: str, id: int) -> FileResponse:

@@ -1,11 +1,7 @@
-"""Games, their settings and their statistics."""
+"""Games and their settings."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
@@ -19,22 +15,19 @@ from games.design.settings_file import (
     KEYS,
     PRESETS,
     Settings,
-    by_key,
     fields_by_key,
     load_settings,
     read_toml,
     settings_from,
 )
 from games.inference.settings import SETTINGS
-from games.reports.jobs import latest_report
-
-COUNTS = ["tasks_total", "tasks_open", "tasks_solved", "rounds_closed"]
 
 
 class GameSummary(serializers.ModelSerializer):
     class Meta:
         model = Game
-        fields = ["slug", "name", "state", *COUNTS]
+        fields = ["slug", "name", "state"]
+        fields += ["tasks_total", "tasks_open", "tasks_solved", "rounds_closed"]
         read_only_fields = fields
 
 
@@ -81,14 +74,6 @@ class NewGame(GameSettings):
         fields = ["slug", "preset", "labels"]
 
 
-class Statistics(serializers.Serializer):
-    figures = serializers.DictField(allow_null=True, help_text="The dashboard's. Null at first.")
-    as_of = serializers.DateTimeField(allow_null=True)
-    outdated = serializers.BooleanField(help_text="The game has moved on since then.")
-    working = serializers.BooleanField(help_text="A job is working out new figures.")
-    error = serializers.CharField(allow_blank=True)
-
-
 def settings_of(values: dict[str, Any], preset: str = "") -> Settings:
     table = {KEYS.get(name, name): "" if value is None else value for name, value in values.items()}
     base = read_toml(preset) if preset else {}
@@ -97,16 +82,6 @@ def settings_of(values: dict[str, Any], preset: str = "") -> Settings:
     return settings_from(base | table)
 
 
-@contextmanager
-def naming_fields() -> Iterator[None]:
-    """The API names a setting by its key in a settings file."""
-    try:
-        yield
-    except ValidationError as error:
-        raise exceptions.ValidationError(by_key(error)) from None
-
-
-@extend_schema(tags=["games"])
 class GamesView(StaffEndpoint):
     @extend_schema("list_games", parameters=[PageQuery], responses=page_of(GameSummary))
     def get(self, request: Request) -> Response:
@@ -122,7 +97,7 @@ class GamesView(StaffEndpoint):
         values = valid(NewGame, request.data)
         game, preset = Game(slug=values.pop("slug")), values.pop("preset", "")
         try:
-            with naming_fields(), transaction.atomic():
+            with transaction.atomic():
                 settings = settings_of(values, preset)
                 settings.apply(game)
                 game.save()
@@ -134,7 +109,6 @@ class GamesView(StaffEndpoint):
         return Response(GameSummary(game).data, 201)
 
 
-@extend_schema(tags=["games"])
 class GameView(StaffEndpoint):
     @extend_schema("get_game", responses=GameSummary)
     def get(self, request: Request, slug: str) -> Response:
@@ -142,7 +116,7 @@ class GameView(StaffEndpoint):
         return Response(GameSummary(self.game(Ability.ENTER)).data)
 
 
-@extend_schema(tags=["games"], responses=GameSettings)
+@extend_schema(responses=GameSettings)
 class SettingsView(StaffEndpoint):
     @extend_schema("get_settings")
     def get(self, request: Request, slug: str) -> Response:
@@ -156,37 +130,14 @@ class SettingsView(StaffEndpoint):
         Either all of it is saved or none. What would alter past results is refused.
         """
         game, values = self.game(Ability.DESIGN), valid(GameSettings, request.data, partial=True)
-        with naming_fields(), locked_game(game.pk) as game:
-            old_state, state = game.state, values.pop("state", game.state)
+        with locked_game(game.pk) as game:
+            state = values.pop("state", game.state)
             settings = settings_of(values)
-            changed = load_settings(
-                game, replace(settings, values=settings.values | {"state": state})
-            )
-            game.refresh_from_db()
-            if state != old_state:
+            settings.values["state"] = state  # A settings file has no key for it.
+            changed = load_settings(game, settings)
+            if state != game.state:
                 changed.append("state")
+            game.refresh_from_db()
             if changed:
                 self.log(game, f"changed {', '.join(changed)}.")
         return Response(GameSettings(game).data)
-
-
-@extend_schema(tags=["results"], request=None, responses=Statistics)
-class StatisticsView(StaffEndpoint):
-    @extend_schema("get_statistics")
-    def get(self, request: Request, slug: str) -> Response:
-        """Read the stored statistics.
-
-        If they are missing or stale, a job starts. Ask again while `working` is true.
-        """
-        return self.report(refresh=False)
-
-    @extend_schema("refresh_statistics")
-    def post(self, request: Request, slug: str) -> Response:
-        """Have the statistics worked out now."""
-        return self.report(refresh=True)
-
-    def report(self, refresh: bool) -> Response:
-        report, outdated, job = latest_report(self.game(Ability.DESIGN), "statistics", refresh)
-        stored = {name: getattr(report, name, None) for name in ("figures", "as_of")}
-        status = {"outdated": outdated, "working": job.working, "error": job.error}
-        return Response(Statistics(stored | status).data)

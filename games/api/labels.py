@@ -14,19 +14,8 @@ from games.api.endpoints import StaffEndpoint, Strict, valid
 from games.api.errors import Conflict
 from games.catalog.models import Game, Label, locked_game
 from games.catalog.roles import Ability
-from games.design.changes import (
-    RESCORED,
-    NeedsAgreement,
-    Refused,
-    Rescoring,
-    changing,
-)
-from games.design.labels import (
-    name_problems,
-    next_position,
-    search_for,
-    why_kept,
-)
+from games.design.changes import RESCORED, NeedsAgreement, Refused, Rescoring, changing
+from games.design.labels import name_problems, next_position, search_for, why_kept
 
 
 class GameLabel(Strict, serializers.ModelSerializer):
@@ -64,7 +53,6 @@ def save(label: Label) -> None:
     label.save()
 
 
-@extend_schema(tags=["labels"])
 class LabelsView(StaffEndpoint):
     @extend_schema("list_labels", responses=GameLabel(many=True))
     def get(self, request: Request, slug: str) -> Response:
@@ -83,7 +71,6 @@ class LabelsView(StaffEndpoint):
         return Response(GameLabel(label).data, 201)
 
 
-@extend_schema(tags=["labels"])
 class LabelView(StaffEndpoint):
     @extend_schema("change_label", request=GameLabel, responses=GameLabel)
     def patch(self, request: Request, slug: str, key: int) -> Response:

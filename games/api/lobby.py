@@ -71,7 +71,6 @@ class Leaderboard(serializers.Serializer):
     rows = Standing(many=True)
 
 
-@extend_schema(tags=["play"])
 class LobbyView(PublicEndpoint):
     @extend_schema("list_playable_games", parameters=[PageQuery], responses=page_of(ListedGame))
     def get(self, request: Request) -> Response:
@@ -79,7 +78,6 @@ class LobbyView(PublicEndpoint):
         return page(request, VISIBLE.filter(listed=True), ListedGame)
 
 
-@extend_schema(tags=["play"])
 class PlayableGameView(PublicEndpoint):
     @extend_schema("get_playable_game", responses=PlayableGame)
     def get(self, request: Request, slug: str) -> Response:
@@ -87,7 +85,6 @@ class PlayableGameView(PublicEndpoint):
         return Response(PlayableGame(self.game(), context={"request": request}).data)
 
 
-@extend_schema(tags=["play"])
 class LessonsView(PublicEndpoint):
     @extend_schema("list_lessons", responses=Lesson(many=True))
     def get(self, request: Request, slug: str) -> Response:
@@ -107,7 +104,6 @@ class LessonsView(PublicEndpoint):
         )
 
 
-@extend_schema(tags=["play"])
 class LeaderboardView(PublicEndpoint):
     @extend_schema("get_leaderboard", parameters=[BoardQuery], responses=Leaderboard)
     def get(self, request: Request, slug: str) -> Response:

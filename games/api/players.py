@@ -47,7 +47,6 @@ def new_token(player: Player) -> Response:
     return Response(NewToken({"token": secret, "player": player}).data, 201)
 
 
-@extend_schema(tags=["players"])
 class GuestsView(PublicEndpoint):
     authentication_classes = []
 
@@ -60,7 +59,6 @@ class GuestsView(PublicEndpoint):
             return new_token(Player.objects.create())
 
 
-@extend_schema(tags=["players"])
 class SignInView(PublicEndpoint):
     @extend_schema("sign_in", request=SignIn, responses={201: NewToken})
     def post(self, request: Request) -> Response:
@@ -81,7 +79,6 @@ class SignInView(PublicEndpoint):
         return new_token(claim_guest(user, guest) if guest else player_of(user))
 
 
-@extend_schema(tags=["players"])
 class SignOutView(PlayerEndpoint):
     @extend_schema("sign_out", request=None, responses={204: None})
     def post(self, request: Request) -> Response:
@@ -91,7 +88,6 @@ class SignOutView(PlayerEndpoint):
         return Response(status=204)
 
 
-@extend_schema(tags=["players"])
 class MeView(PlayerEndpoint):
     @extend_schema("get_player", responses=Me)
     def get(self, request: Request) -> Response:
@@ -115,7 +111,6 @@ class MeView(PlayerEndpoint):
         return Response(status=204)
 
 
-@extend_schema(tags=["players"])
 class OwnDataView(PlayerEndpoint):
     @extend_schema("download_own_data", responses=dict)
     def get(self, request: Request) -> StreamingHttpResponse:

@@ -1,4 +1,4 @@
-"""Results in the order of their last change.
+"""A game's statistics, and its results in the order of their last change.
 
 A task holds the game's revision at that change, and revisions are committed in order. So whatever
 changes after a page was read lands behind that page's cursor.
@@ -19,6 +19,7 @@ from games.catalog.roles import Ability
 from games.datasets.labels import COLUMNS, as_text, results
 from games.db.transactions import snapshot
 from games.inference.state import Status
+from games.reports.jobs import latest_report
 from games.tasks.models import Task
 
 START = (0, 0)
@@ -47,6 +48,14 @@ class Result(serializers.Serializer):
     scores = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     solved_at = serializers.DateTimeField(allow_null=True)
     columns = serializers.DictField(child=serializers.CharField(), help_text="Those imported.")
+
+
+class Statistics(serializers.Serializer):
+    figures = serializers.DictField(allow_null=True, help_text="The dashboard's. Null at first.")
+    as_of = serializers.DateTimeField(allow_null=True)
+    outdated = serializers.BooleanField(help_text="The game has moved on since then.")
+    working = serializers.BooleanField(help_text="A job is working out new figures.")
+    error = serializers.CharField(allow_blank=True)
 
 
 def basis_of(game: Game) -> str:
@@ -83,9 +92,7 @@ def results_of(game: Game, ids: list[int]) -> Iterator[dict[str, Any]]:
 
 
 class ResultsView(StaffEndpoint):
-    @extend_schema(
-        "list_results", tags=["results"], parameters=[ResultsQuery], responses=page_of(Result)
-    )
+    @extend_schema("list_results", parameters=[ResultsQuery], responses=page_of(Result))
     def get(self, request: Request, slug: str) -> Response:
         """List the tasks whose result has changed since a cursor.
 
@@ -106,3 +113,25 @@ class ResultsView(StaffEndpoint):
                     "has_more": len(found) > limit,
                 }
             )
+
+
+@extend_schema(request=None, responses=Statistics)
+class StatisticsView(StaffEndpoint):
+    @extend_schema("get_statistics")
+    def get(self, request: Request, slug: str) -> Response:
+        """Read the stored statistics.
+
+        If they are missing or stale, a job starts. Ask again while `working` is true.
+        """
+        return self.report(refresh=False)
+
+    @extend_schema("refresh_statistics")
+    def post(self, request: Request, slug: str) -> Response:
+        """Have the statistics worked out now."""
+        return self.report(refresh=True)
+
+    def report(self, refresh: bool) -> Response:
+        report, outdated, job = latest_report(self.game(Ability.DESIGN), "statistics", refresh)
+        stored = {name: getattr(report, name, None) for name in ("figures", "as_of")}
+        status = {"outdated": outdated, "working": job.working, "error": job.error}
+        return Response(Statistics(stored | status).data)

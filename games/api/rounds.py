@@ -129,7 +129,7 @@ def nothing_to_deal(game: Game) -> Conflict:
     return Conflict("This player has seen every task that is left.", "seen_all")
 
 
-@extend_schema(tags=["play"], responses=PlayedRound)
+@extend_schema(responses=PlayedRound)
 class RoundsView(PlayerEndpoint):
     @extend_schema("start_round", request=NewRound)
     def post(self, request: Request, slug: str) -> Response:
@@ -154,7 +154,7 @@ class OwnRound(PlayerEndpoint):
         return get_object_or_404(rounds, pk=id, game__slug=slug, player=self.player)
 
 
-@extend_schema(tags=["play"], responses=PlayedRound)
+@extend_schema(responses=PlayedRound)
 class RoundView(OwnRound):
     @extend_schema("get_round")
     def get(self, request: Request, slug: str, id: int) -> Response:
@@ -163,7 +163,7 @@ class RoundView(OwnRound):
         return describe(round)
 
 
-@extend_schema(tags=["play"], responses=PlayedRound)
+@extend_schema(responses=PlayedRound)
 class AnswersView(OwnRound):
     @extend_schema("answer_card", request=Answer)
     def post(self, request: Request, slug: str, id: int) -> Response:

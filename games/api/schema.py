@@ -22,6 +22,11 @@ class TokenScheme(KeyScheme):  # type: ignore[no-untyped-call]
 
 
 class Schema(AutoSchema):
+    def get_tags(self) -> list[str]:
+        """The reference has a section for each module of views."""
+        module = self.view.__module__.removeprefix("games.api.")
+        return ["play" if module in ("lobby", "rounds") else module]
+
     def get_operation(self, *args: Any, **options: Any) -> Any:
         """A docstring's first paragraph is the summary. Any operation can give an error."""
         if operation := super().get_operation(*args, **options):

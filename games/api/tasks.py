@@ -103,7 +103,6 @@ class TasksView(StaffEndpoint):
 
     @extend_schema(
         "add_tasks",
-        tags=["tasks"],
         request=NewTasks,
         responses=Added,
         examples=[OpenApiExample("A task and a control", EXAMPLE, request_only=True)],

@@ -11,7 +11,7 @@ for_staff = [
     path("labels/<int:key>/", labels.LabelView.as_view()),
     path("tasks/", tasks.TasksView.as_view()),
     path("results/", results.ResultsView.as_view()),
-    path("statistics/", games.StatisticsView.as_view()),
+    path("statistics/", results.StatisticsView.as_view()),
     path("exports/", exports.ExportsView.as_view()),
     path("exports/<int:id>/", exports.ExportView.as_view()),
     path("exports/<int:id>/file/", exports.ExportFileView.as_view()),
