@@ -1,11 +1,12 @@
 """What a game's pages in the admin share: addresses, tabs, access, and the staff's answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -87,6 +88,15 @@ def render_page(request: HttpRequest, game: Game, name: str, **context: Any) -> 
 def log(user: Any, game: Game, message: str) -> None:
     """Add a line to the game's history."""
     LogEntry.objects.log_actions(user.pk, [game], CHANGE, message, single_object=True)
+
+
+@contextmanager
+def showing_refusal(request: HttpRequest, *opening: str) -> Iterator[None]:
+    """A ValidationError ends the block, and is shown as a message that starts with `opening`."""
+    try:
+        yield
+    except ValidationError as error:
+        messages.error(request, " ".join([*opening, *dict.fromkeys(error.messages)]))
 
 
 def posted_answer(request: HttpRequest, game: Game, task: Task) -> str:

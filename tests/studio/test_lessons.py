@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import Permission, User
 
-from games.studio.admin.lessons import LessonAdmin
+from games.studio.admin.tasks import TaskAdmin
 from games.tasks.adding import recast_tasks
 from tests.factories import make_game
 
@@ -43,13 +43,13 @@ def test_actions_pick_among_expert_controls_only(admin_client):
 def test_a_tasks_page_writes_only_the_lesson_and_explanation(admin_client, monkeypatch):
     game = make_game(controls=5)
     task = experts(game)[0]
-    save_model = LessonAdmin.save_model
+    save_model = TaskAdmin.save_model
 
     def save_after_play(*args):
         game.tasks.filter(pk=task.pk).update(answers=7)  # since the page read the task
         save_model(*args)
 
-    monkeypatch.setattr(LessonAdmin, "save_model", save_after_play)
+    monkeypatch.setattr(TaskAdmin, "save_model", save_after_play)
     before = game.tasks.values().get(pk=task.pk)
     save(admin_client, task, lesson="guide", explanation="Whiskers.", name="x", status="open")
     changes = {"answers": 7, "lesson": "guide", "explanation": "Whiskers."}

@@ -9,7 +9,7 @@ from games.inference.decisions import Verb
 from games.inference.rules.paper import PaperRule
 from games.rounds.dealing import deal_round
 from games.studio.estimates import estimate
-from games.studio.pages.sharing import is_local
+from games.studio.pages.checklist import is_local
 from games.tasks.models import Task
 from tests.factories import PlayerFactory, fill, make_game
 from tests.playing import answer, cards_of, key, play_out, play_round, verify

@@ -8,22 +8,17 @@ from django.contrib.admin.views.main import PAGE_VAR
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
-from django.utils.html import format_html
-from django.utils.http import urlencode
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability, games_for
 from games.inference.state import Outcome
 from games.rounds.models import Card
 
-COUNT_AHEAD = 10_000
-
 
 class CappedPaginator(Paginator):
     """Counts only up to `cap`, so that a list of a million rows costs no more than a short one."""
 
-    cap = COUNT_AHEAD
+    cap = 10_000
 
     @cached_property
     def count(self) -> int:
@@ -81,18 +76,8 @@ class BrowsingAdmin(ReadOnly, admin.ModelAdmin):
         return super().changelist_view(request, context | (extra_context or {}))
 
 
-def list_link(text: str, model: str, game_id: int, **filters: object) -> str:
-    """A link to one game's rows in the list of `model`, given as app_model."""
-    query = urlencode({"game": game_id, **filters})  # type: ignore[arg-type]
-    return format_html('<a href="{}?{}">{}</a>', reverse(f"admin:{model}_changelist"), query, text)
-
-
 def answer_text(game: Game, card: Card) -> str:
     text = game.kind.name(card.label) if card.outcome == Outcome.ANSWERED else f"({card.outcome})"
     if card.recheck:
         return f"{text} (a recheck)"
     return f"{text} (a repeat, not counted)" if card.duplicate else text
-
-
-def decimals(value: float | None) -> str | None:
-    return None if value is None else f"{value:.2f}"

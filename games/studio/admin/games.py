@@ -3,7 +3,6 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.utils import display_for_field, flatten_fieldsets
-from django.core.exceptions import ValidationError
 from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -19,7 +18,7 @@ from games.studio.admin.covers import CoverAdmin
 from games.studio.admin.game_forms import GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
 from games.studio.admin.mixins import RefusingAdmin
-from games.studio.game_pages import tabs_for
+from games.studio.game_pages import showing_refusal, tabs_for
 from games.studio.rule_form import ROUND_FIELDS, explain_rule, kind_fields, rule_fields, with_fields
 
 CONTROLS = "A control is a task whose label is known. Controls measure how careful a player is."
@@ -28,11 +27,6 @@ PLAY_BEGAN = "Play began while this page was open, so the rule stays as it was."
 
 def listed_abilities(game: Any) -> set[Ability]:
     return {ability for ability, roles in ROLES_WITH.items() if game.role in roles}
-
-
-def has_tasks(game: Game) -> bool:
-    """Tasks are imported for one kind of question, which then cannot change."""
-    return game.tasks.exists()
 
 
 @cache
@@ -123,10 +117,11 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         return super().get_form(request, obj, *args, form=with_fields(form, names), **options)
 
     def get_inlines(self, request: HttpRequest, obj: Game | None = None) -> Any:
-        return [LabelInline] if obj and (obj.kind.fewest_labels or not has_tasks(obj)) else []
+        return [LabelInline] if obj and (obj.kind.fewest_labels or not obj.tasks.exists()) else []
 
     def get_readonly_fields(self, request: HttpRequest, obj: Game | None = None) -> Any:
-        kind = ["kind_name"] if obj and has_tasks(obj) else []
+        # Tasks are imported for one kind of question, which then cannot change.
+        kind = ["kind_name"] if obj and obj.tasks.exists() else []
         return [*kind, "meaning", "change_rule", *(fixed_rows(obj) if obj else [])]
 
     def get_fieldsets(self, request: HttpRequest, obj: Game | None = None) -> Any:
@@ -137,7 +132,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
                 (None, {"fields": own, "classes": ["from-nothing"]}),
             ]
         fixed = obj.scoring_settings if obj.rounds_closed else []
-        of_kind = obj.kind.settings() if has_tasks(obj) else kind_fields()
+        of_kind = obj.kind.settings() if obj.tasks.exists() else kind_fields()
         kind = ["kind_name", *(name for name in of_kind if name not in fixed)]
         rounds = [*ROUND_FIELDS, "round_seconds"]
         slugs = ["slug", "ended_slugs"] if obj.former_slugs.exists() else ["slug"]
@@ -216,12 +211,8 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
     @admin.action(description="Open selected games", permissions=["change"])
     def open_games(self, request: HttpRequest, queryset: QuerySet[Game]) -> None:
         for game in queryset:
-            try:
+            with showing_refusal(request, f"“{game}” cannot open."):
                 open_game(game)
-            except ValidationError as error:
-                reasons = " ".join(error.messages)
-                self.message_user(request, f"“{game}” cannot open. {reasons}", messages.ERROR)
-            else:
                 self.log_change(request, game, "Opened.")
                 self.message_user(request, f"“{game}” is open.")
 

@@ -9,14 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
 from games.catalog.models import MAX_LABELS, Game, Label
-from games.design.labels import (
-    Search,
-    name_problems,
-    next_position,
-    search_for,
-    twins,
-    why_kept,
-)
+from games.design.labels import Search, name_problems, next_position, search_for, twins, why_kept
 from games.studio.stale_pages import MergingForm, conflict
 
 

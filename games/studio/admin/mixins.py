@@ -47,11 +47,7 @@ class PerGame(admin.ModelAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.may(request, Ability.DESIGN, obj)
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.may(request, Ability.DESIGN)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.may(request, Ability.DESIGN, obj)
+    has_add_permission = has_delete_permission = has_change_permission
 
 
 class RefusableForm(forms.ModelForm):

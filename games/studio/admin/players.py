@@ -1,4 +1,4 @@
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from games.players.accounts import erase_player, runs_a_game
 from games.players.models import Participant
 from games.players.names import random_name
-from games.studio.admin.browsing import BrowsingAdmin, list_link
+from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.mixins import GameFilter, PerGame
 from games.studio.game_pages import log
 
@@ -57,11 +57,8 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
                 erase_player(player)
         self.message_user(request, f"Players erased: {len(players - kept)}.")
         if kept:
-            self.message_user(
-                request,
-                f"Kept, as staff or as a game's only owner: {len(kept)}. See Users.",
-                "warning",
-            )
+            text = f"Kept, as staff or as a game's only owner: {len(kept)}. See Users."
+            self.message_user(request, text, messages.WARNING)
         return None
 
     @admin.display(description="player", ordering="player__name")
@@ -71,8 +68,9 @@ class ParticipantAdmin(BrowsingAdmin, PerGame):
 
     @admin.display(description="rounds", ordering="rounds")
     def played(self, participant: Participant) -> str:
-        game, player = participant.game_id, participant.player_id
-        return list_link(f"{participant.rounds:,}", "rounds_round", game, player=player)
+        query = {"game": participant.game_id, "player": participant.player_id}
+        link = reverse("admin:rounds_round_changelist", query=query)
+        return format_html('<a href="{}">{}</a>', link, f"{participant.rounds:,}")
 
     @admin.display(description="recent error rate", ordering="error_rate")
     def errors(self, participant: Participant) -> str:

@@ -3,14 +3,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from games.rounds.models import Card, Round
-from games.studio.admin.browsing import BrowsingAdmin, ReadOnly, answer_text, decimals
+from games.studio.admin.browsing import BrowsingAdmin, ReadOnly, answer_text
 from games.studio.admin.mixins import GameFilter, PerGame
 from games.studio.game_pages import answer_name
 
 
 class CardInline(ReadOnly, admin.TabularInline):
     model = Card
-    fields = readonly_fields = ("place", "task", "role", "answer", "known", "time", "points")
+    fields = readonly_fields = ("place", "task", "dealt_as", "answer", "known", "time", "points")
     ordering = ["position"]
 
     def has_view_permission(self, request: HttpRequest, obj: Round | None = None) -> bool:
@@ -23,8 +23,7 @@ class CardInline(ReadOnly, admin.TabularInline):
     def place(self, card: Card) -> int:
         return card.position + 1
 
-    @admin.display(description="dealt as")
-    def role(self, card: Card) -> str:
+    def dealt_as(self, card: Card) -> str:
         return "control" if card.control else "open task"
 
     def answer(self, card: Card) -> str:
@@ -36,7 +35,7 @@ class CardInline(ReadOnly, admin.TabularInline):
 
     @admin.display(description="seconds")
     def time(self, card: Card) -> str:
-        return decimals(card.seconds) or "-"
+        return "-" if card.seconds is None else f"{card.seconds:.2f}"
 
 
 @admin.register(Round)
@@ -58,7 +57,7 @@ class RoundAdmin(BrowsingAdmin, PerGame):
 
     @admin.display(description="reliability", ordering="reliability")
     def weight(self, round: Round) -> str:
-        return decimals(round.reliability) or "-"
+        return "-" if round.reliability is None else f"{round.reliability:.2f}"
 
     @admin.display(description="closed at", ordering="number")  # It sorts alike, and has an index.
     def closed(self, round: Round) -> object:

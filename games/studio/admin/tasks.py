@@ -1,24 +1,30 @@
+"""The list of tasks, a task's page, and choosing which controls teach players."""
+
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from games.aggregation.jobs import recompute_game
-from games.catalog.roles import Ability, abilities
+from games.catalog.models import Game
+from games.catalog.roles import Ability, abilities, games_for
+from games.design.controls import set_lesson
 from games.inference.state import OPEN_POOL, Outcome, Status
 from games.jobs.status import status_of
 from games.reports.flags import passed_cards, passes_by_task
 from games.studio.admin.browsing import BrowsingAdmin
-from games.studio.admin.lessons import LESSON_FIELDS, LessonAdmin
-from games.studio.admin.mixins import GameFilter, PerGame
+from games.studio.admin.mixins import GameFilter, PerGame, RefusableForm, RefusingAdmin
 from games.studio.admin.task_history import describe_history, describe_passes
-from games.studio.game_pages import answer_name
+from games.studio.charts import count
+from games.studio.game_pages import answer_name, showing_refusal
 from games.tasks.middleware import allow_picture
 from games.tasks.models import NEEDS_REVIEW, Task
 
+LESSON_FIELDS = ["lesson", "explanation"]
 DEALT_AS_CONTROL = ~Q(pool__in=[OPEN_POOL, ""])
 
 
@@ -57,11 +63,11 @@ class FlagFilter(admin.SimpleListFilter):
 
 
 @admin.register(Task)
-class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
+class TaskAdmin(RefusingAdmin, BrowsingAdmin, PerGame):
     needs = Ability.REVIEW
     list_display = [
-        *("name", "thumbnail", "game", "status", "label_name", "control"),
-        *("top_scores", "difficulty", "reason", "passed"),
+        *("name", "item", "game", "status", "label_name", "control"),
+        *("top_scores", "difficulty", "reason", "skips_and_flags"),
     ]
     list_filter = [GameFilter, "status", "review", FlagFilter, ControlFilter, "lesson"]
     list_select_related = ["game"]
@@ -70,9 +76,28 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     search_help_text = "Search by imported id."
     fields = [
         *("name", "game_name", "control", *LESSON_FIELDS),
-        *("difficulty", "passed", "columns"),
+        *("difficulty", "skips_and_flags", "imported_columns"),
     ]
     change_form_template = "studio/task.html"
+    form = RefusableForm
+    formfield_overrides = {TextField: {"widget": forms.Textarea({"rows": 3})}}
+    actions = ["show_in_tutorial", "show_in_guide", "stop_showing"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Task | None = None) -> bool:
+        expert = obj is None or bool(obj.truth)
+        return expert and self.may(request, Ability.DESIGN, obj)
+
+    def get_fields(self, request: HttpRequest, obj: Task | None = None) -> Any:
+        shown = super().get_fields(request, obj)
+        return [name for name in shown if name not in LESSON_FIELDS or (obj and obj.truth)]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Task | None = None) -> Any:
+        return [name for name in self.fields or () if name not in LESSON_FIELDS]
+
+    def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
+        # obj.save() would overwrite the columns that play has changed since they were read.
+        task = Task.objects.filter(pk=obj.pk)
+        set_lesson(obj.game_id, task, obj.lesson, explanation=obj.explanation)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Count the skips and flags of a whole page in one query."""
@@ -102,12 +127,34 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
         }
         return super().render_change_form(request, context, *args, **options)
 
+    @admin.action(description="Show in the tutorial", permissions=["change"])
+    def show_in_tutorial(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
+        self.show_in(request, tasks, Task.Lesson.TUTORIAL, "now in the tutorial")
+
+    @admin.action(description="Show in the field guide", permissions=["change"])
+    def show_in_guide(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
+        self.show_in(request, tasks, Task.Lesson.GUIDE, "now in the field guide")
+
+    @admin.action(description="Take out of the tutorial and field guide", permissions=["change"])
+    def stop_showing(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
+        self.show_in(request, tasks.exclude(lesson=""), "", "no longer shown")
+
+    def show_in(self, request: HttpRequest, tasks: QuerySet[Task], lesson: str, done: str) -> None:
+        tasks = tasks.filter(game__in=games_for(request.user, Ability.DESIGN))
+        if left := tasks.filter(truth="").count():
+            text = "Only an expert control can teach players. Left as they were"
+            self.message_user(request, f"{text}: {count(left, 'task')}.", messages.WARNING)
+        for game in Game.objects.filter(pk__in=tasks.exclude(truth="").values("game")):
+            with showing_refusal(request, f"“{game}” is unchanged."):
+                changed = count(set_lesson(game.pk, tasks, lesson), "task")
+                self.log_change(request, game, f"{changed} {done}.")
+                self.message_user(request, f"“{game}”: {changed} {done}.")
+
     @admin.display(description="game")
     def game_name(self, task: Task) -> str:
         return task.game.name  # Django would link to the settings, which a reviewer cannot open.
 
-    @admin.display(description="item")
-    def thumbnail(self, task: Task) -> str:
+    def item(self, task: Task) -> str:
         if task.image:
             return format_html(
                 '<img class="thumbnail" src="{}" alt="" loading="lazy">', task.image.url
@@ -139,12 +186,10 @@ class TaskAdmin(LessonAdmin, BrowsingAdmin, PerGame):
     def reason(self, task: Task) -> str:
         return task.review or "-"
 
-    @admin.display(description="skips and flags")
-    def passed(self, task: Any) -> str:
+    def skips_and_flags(self, task: Any) -> str:
         return describe_passes(task.counted_passes) or "-"
 
-    @admin.display(description="imported columns")
-    def columns(self, task: Task) -> str:
+    def imported_columns(self, task: Task) -> str:
         return format_html_join("", '<span class="line">{}: {}</span>', task.data.items()) or "-"
 
 

@@ -15,7 +15,7 @@ from games.audits.checks import (
 from games.audits.models import Check
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.studio.game_pages import game_page, log, posted_answer, render_page
+from games.studio.game_pages import answer_name, game_page, log, posted_answer, render_page
 
 OWN_CHECK = "own_check"  # The session's key for the id of the check that was answered last.
 
@@ -40,8 +40,8 @@ def audit(request: HttpRequest, game: Game) -> HttpResponse:
     check = game.checks.filter(done=False).order_by("pk").first()
     if check and "results" not in request.GET:
         return audit_page(request, game, "audit_check", check=check)
-    kind, answered = game.kind, counted_checks(game).order_by("pk")
-    answers = [(c, c.label and kind.name(c.label)) for c in answered.select_related("task")]
+    answered = counted_checks(game).select_related("task").order_by("pk")
+    answers = [(check, answer_name(game, check.label)) for check in answered]
     return audit_page(request, game, "audit", answers=answers, batch=DRAWN_AT_ONCE)
 
 
@@ -56,7 +56,7 @@ def audit_check(request: HttpRequest, game: Game, check_id: int) -> HttpResponse
     """Show one check, so that its answer can be corrected, or take its answer."""
     if request.method != "POST":
         check = get_object_or_404(game.checks, pk=check_id)
-        said = check.label and game.kind.name(check.label)
+        said = answer_name(game, check.label)
         return audit_page(request, game, "audit_check", check=check, said=said)
     if Check.objects.filter(pk=check_id).exists():
         take_answer(request, game, get_object_or_404(game.checks, pk=check_id))

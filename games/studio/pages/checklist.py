@@ -1,8 +1,11 @@
-"""The steps from a new game to an open one."""
+"""The steps from a new game to an open one, and its link to share."""
 
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+import segno
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -11,9 +14,8 @@ from games.catalog.roles import Ability
 from games.design.changes import obstacles, open_game
 from games.design.controls import move_before, stock_of
 from games.studio.estimates import estimate
-from games.studio.game_pages import game_page, log, render_page
+from games.studio.game_pages import game_page, log, render_page, showing_refusal
 from games.studio.pages.preview import was_previewed
-from games.studio.pages.sharing import is_local, play_link
 from games.tasks.models import Task
 from games.tasks.showing import lessons
 
@@ -30,13 +32,11 @@ def set_up(request: HttpRequest, game: Game) -> HttpResponse:
     if "example" in request.POST:
         return move_example(request, game)
     if request.method == "POST":
-        try:
+        with showing_refusal(request, "The game cannot open."):
             open_game(game)
-        except ValidationError as error:
-            messages.error(request, " ".join(["The game cannot open.", *error.messages]))
-            return redirect(request.path)
-        log(request.user, game, "Opened.")
-        return redirect(f"{request.path}#share")
+            log(request.user, game, "Opened.")
+            return redirect(f"{request.path}#share")
+        return redirect(request.path)
 
     stock, link = stock_of(game), play_link(request, game)
     controls = sum(label.controls for label in stock)
@@ -74,3 +74,25 @@ def move_example(request: HttpRequest, game: Game) -> HttpResponse:
     else:
         messages.warning(request, "The tutorial's examples have changed, so nothing was moved.")
     return redirect(f"{request.path}#tutorial")
+
+
+def play_link(request: HttpRequest, game: Game) -> str:
+    return request.build_absolute_uri(game.get_absolute_url())
+
+
+def is_local(link: str) -> bool:
+    """Whether the link means "this computer" to whoever opens it."""
+    host = urlsplit(link).hostname or ""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.split(".")[-1] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+@game_page("setup/qr.png", Ability.DESIGN)
+def qr_code(request: HttpRequest, game: Game) -> HttpResponse:
+    response = HttpResponse(content_type="image/png")
+    code = segno.make_qr(play_link(request, game), error="m")
+    code.save(response, kind="png", scale=30)  # type: ignore[arg-type]
+    return response

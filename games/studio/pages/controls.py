@@ -10,9 +10,8 @@ from django.urls import reverse
 
 from games.catalog.models import Game
 from games.catalog.roles import Ability
-from games.design.changes import Refused
 from games.design.controls import set_truth, stock_of, unlabelled
-from games.studio.game_pages import game_page, log, posted_answer, render_page
+from games.studio.game_pages import game_page, log, posted_answer, render_page, showing_refusal
 from games.tasks.models import Task
 
 TAKEN = "That task has just been dealt to a player or decided, so it stays as it was."
@@ -81,14 +80,10 @@ def act(
 
 
 def change(request: HttpRequest, game: Game, task: Task, key: str) -> bool:
-    try:
-        changed = set_truth(game, task, key)
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-        return False
-    if changed:
-        role = f"a control for “{game.kind.name(key)}”" if key else "open again"
-        log(request.user, game, f"Made “{task}” {role}.")
-    else:
+    with showing_refusal(request):
+        if set_truth(game, task, key):
+            role = f"a control for “{game.kind.name(key)}”" if key else "open again"
+            log(request.user, game, f"Made “{task}” {role}.")
+            return True
         messages.warning(request, TAKEN)
-    return changed
+    return False

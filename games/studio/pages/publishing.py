@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -24,9 +23,9 @@ from games.datasets.publishing import (
     publish,
     withdraw,
 )
-from games.studio.game_pages import game_page, log, render_page
+from games.studio.game_pages import game_page, log, render_page, showing_refusal
+from games.studio.pages.checklist import play_link
 from games.studio.pages.exports import state_of
-from games.studio.pages.sharing import play_link
 from games.studio.stale_pages import MergingForm, posted_page_state
 
 
@@ -94,11 +93,8 @@ def publish_bundle(request: HttpRequest, game: Game, export_id: int) -> HttpResp
     if not Export.objects.filter(pk=export_id).exists():
         messages.error(request, "Nothing was published, as that bundle is gone. Check this one.")
         return redirect("admin:game_publishing", game.pk)
-    try:
+    with showing_refusal(request):
         publish(get_object_or_404(game.exports, pk=export_id))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-    else:
         log(request.user, game, "Published a bundle, and paused the game.")
     return redirect("admin:game_publishing", game.pk)
 

@@ -17,7 +17,7 @@ from games.catalog.roles import Ability
 from games.design.changes import unanswerable_control
 from games.jobs.queue import enqueue
 from games.jobs.status import status_of
-from games.studio.game_pages import game_page, log, posted_answer, render_page
+from games.studio.game_pages import game_page, log, posted_answer, render_page, showing_refusal
 from games.studio.proposals import describe, effects, player_names, rule_in_words
 from games.studio.rule_form import RuleForm, form_for, rule_fields
 
@@ -103,12 +103,10 @@ def weigh_again(request: HttpRequest, game: Game) -> HttpResponse:
 def start(
     request: HttpRequest, game: Game, about: str, subject: int, **values: Any
 ) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         change = propose(game, about, subject, **values)
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-        return redirect(request.path)
-    return redirect("admin:game_proposal", game.pk, change.pk)
+        return redirect("admin:game_proposal", game.pk, change.pk)
+    return redirect(request.path)
 
 
 @game_page("undo/<int:proposal_id>/", Ability.DESIGN)
