@@ -18,7 +18,7 @@ from games.db.sql import execute
 from games.inference.state import Outcome
 from games.play.sessions import SessionStore
 from games.players.models import Participant, Player
-from games.rewards import jobs as ranking
+from games.rewards import jobs
 from games.rounds.answering import record_answer
 from games.rounds.dealing import deal_round
 from games.rounds.models import Card, Round
@@ -41,7 +41,7 @@ def build_crowd(players: int) -> tuple[str, int]:
     task = game.tasks.filter(truth=key)[0].pk
 
     points = {pk: min(30_000, 5 + 5 * int(rng.lognormvariate(3, 1.6))) for pk in range(1, players)}
-    with keys_checked_in_bulk():
+    with keys_checked_in_bulk([model._meta.db_table for model in (Participant, Round, Card)]):
         insert(Player(joined_at=now), ["id", "name"], ((pk, f"Simulated {pk}") for pk in points))
         insert(Participant(game=game), ["player_id", "points"], points.items())
         insert(
@@ -85,6 +85,6 @@ def time_refresh(active: int) -> tuple[float, float]:
         holds.append(time.perf_counter() - start)
 
     start = time.perf_counter()
-    with patch.object(ranking, "locked_game", timed_lock):
-        ranking.refresh(game)
+    with patch.object(jobs, "locked_game", timed_lock):
+        jobs.refresh(game)
     return 1000 * (time.perf_counter() - start), 1000 * max(holds)
