@@ -40,6 +40,7 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(OVERVIEW)
         return
+    gc.set_threshold(20_000)  # Loading Django makes many objects, and none of them is garbage.
     if sys.argv[1:2] == ["demo"]:
         os.environ["GWAP_DEMO"] = "true"
         os.environ["DJANGO_SETTINGS_MODULE"] = "gwap.settings"

@@ -1,12 +1,13 @@
 """Refreshing a game's leaderboards. Only the players who are marked `unranked` are read."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import accumulate
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from games.catalog.models import Game, locked_game
+from games.db.compiled import Query
 from games.db.rows import batches, insert_rows
 from games.db.transactions import give_way
 from games.jobs.queue import enqueue, periodic, subjects_of, upkeep
@@ -75,16 +76,17 @@ def start(game: Game, board: Board, span: Span) -> None:
     game.boards.filter(pk=board.pk).update(started=True)
 
 
-def store_standings(boards: dict[Board, Span], ids: Sequence[int]) -> None:
-    if not ids:
-        return
-    participants = Participant.objects.filter(pk__in=ids)
+def store_standings(boards: dict[Board, Span], ids: list[int]) -> None:
     Standing.objects.filter(participant__in=ids).delete()
     for board, span in boards.items():
-        totals = participants.values_list("pk", span.points())
-        rows = [(board.pk, pk, int(points)) for pk, points in totals if points]
+        rows = [(board.pk, pk, points) for pk, points in points_of(ids, span=span) if points]
         insert_rows(Standing, ["board_id", "participant_id", "points"], rows)
-    participants.update(unranked=False)
+    Participant.objects.filter(pk__in=ids).update(unranked=False)
+
+
+@Query
+def points_of(participant_ids: list[int], *, span: Span) -> QuerySet[Participant, Any]:
+    return Participant.objects.filter(pk__in=participant_ids).values_list("pk", span.points())
 
 
 def count_rungs(board: Board) -> dict[int, int]:
