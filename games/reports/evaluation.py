@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from games.catalog.models import Game
-from games.datasets.answers import answer_rows, pseudonym
+from games.datasets.answers import answer_rows
 from games.db.rows import rows_by_key
 from games.db.transactions import snapshot
 from games.evaluation.log import Answer
@@ -30,13 +30,9 @@ def evaluate_game(game: Game, agreeing: int | None = None) -> Evaluation:
         game = Game.objects.get(pk=game.pk)
         names = game.label_names
         rows = rows_by_key(finished_tasks(game), ["label"], key="name")
-        players = game.participants.filter(excluded=True).values_list("player", flat=True)
-        excluded = {pseudonym(game.pk, player) for player in players}
         labels = {task: names[label] for task, label in rows}
         answers, controls = [], 0
         for task, worker, label, _, control, *_ in answer_rows(game):
-            if worker in excluded:
-                continue
             if control:
                 controls += 1
             else:

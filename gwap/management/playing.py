@@ -25,8 +25,6 @@ MAX_AGREEING = 100
 
 
 class PlayingCommand(GwapCommand):
-    requires_system_checks = []
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--rule", choices=RULES, default="paper", help="default: %(default)s")
         parser.add_argument("--seed", type=int, default=0, help="one seed gives one result")
