@@ -33,29 +33,29 @@ def page(
     `address` is where a GET shows the same screen. The browser is put there, so that a reload,
     Back or a change of language keeps it.
     """
-    if address and request.method == "POST" and status == 200 and is_navigation(request):
+    htmx = HtmxDetails(request)
+    if htmx:
+        context["layout"] = "play/stage.html"
+    elif address and request.method == "POST" and status == 200 and is_navigation(request):
         return redirect(address)
-    context["layout"] = "play/stage.html" if is_htmx(request) else "base.html"
-    if "game" in context and not is_htmx(request):
-        allow_any_card(request, context["game"])
+    else:
+        context["layout"] = "base.html"
+        if "game" in context:
+            allow_any_card(request, context["game"])
     if request.method == "POST" and (token := request.POST.get("csrfmiddlewaretoken")):
         # This token has just been accepted, and masking a new one takes a tenth of a card's time.
         context["csrf_token"] = token
     response = render(request, f"play/{name}.html", context, status=status)
     response["Cache-Control"] = "no-store"
-    if address and is_htmx(request) and address != HtmxDetails(request).current_url_abs_path:
+    if address and htmx and address != htmx.current_url_abs_path:
         push_url(response, address)
     return response
 
 
 def leave_for(request: HttpRequest, address: str) -> HttpResponse:
-    return HttpResponseClientRedirect(address) if is_htmx(request) else redirect(address)
-
-
-def is_htmx(request: HttpRequest) -> bool:
-    return bool(HtmxDetails(request))
+    return HttpResponseClientRedirect(address) if HtmxDetails(request) else redirect(address)
 
 
 def is_navigation(request: HttpRequest) -> bool:
     """Whether a browser will show the reply as a new page. Scripts and htmx accept any type."""
-    return "text/html" in request.headers.get("Accept", "") and not is_htmx(request)
+    return "text/html" in request.headers.get("Accept", "")

@@ -17,6 +17,11 @@ ANY_HOST = ["https:", "http:"]  # An image server may redirect to any other.
 
 
 class ImageHostsMiddleware(CSPMiddleware):
+    def process_response(self, request: HttpRequest, response: Any) -> Any:
+        if "HX-Request" in request.headers:
+            return response  # A browser ignores a fragment's policy, and building it takes time.
+        return super().process_response(request, response)
+
     def get_policy_parts(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
         parts = super().get_policy_parts(request, *args, **options)
         if hosts := getattr(request, "image_hosts", None):
@@ -39,7 +44,7 @@ def allow_tiles(request: HttpRequest, game: Game) -> None:
 
 
 def allow_any_card(request: HttpRequest, game: Game) -> None:
-    """For a page that htmx will put cards into, since a browser ignores a fragment's policy."""
+    """For a page that htmx will put cards into, since they come under the page's policy."""
     if LinkingGame.objects.filter(game=game).exists():
         allow_hosts(request, ANY_HOST)
     allow_tiles(request, game)
