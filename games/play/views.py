@@ -57,7 +57,7 @@ def game_page(request: HttpRequest, slug: str) -> HttpResponse:
         return consent_page(request, game)
     if resume := player and open_round(game, player.pk):
         close_if_over(resume)
-    if player and game.round_seconds and (ended := round_with_reveal_due(game, player.pk)):
+    if player and (ended := round_with_reveal_due(game, player.pk)):
         return leave_for(request, round_address(ended))
     participant = player and find_participant(game, player.pk)
     return page(

@@ -62,7 +62,9 @@ def close_round(round: Round, now: datetime | None = None) -> None:
         round.number = game.rounds_closed + 1
         round.closed_at = max(now or timezone.now(), round.active_at)  # The clock may step back.
         round.controls_unreached = sum(card.control for card in unreached)
-        round.reveal_due = round.position < round.size and is_late(round, round.closed_at)
+        round.reveal_due = round.position < round.size and (
+            round.position > 0 or is_late(round, round.closed_at)
+        )
         if not close_if_unchanged(round):
             round.refresh_from_db()
             return

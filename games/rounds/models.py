@@ -25,7 +25,7 @@ class Round(models.Model):
     )
     closed_at = models.DateTimeField(null=True)
     reveal_due = models.BooleanField(
-        default=False, help_text="Its timer ran out, and its player has not seen the reveal yet."
+        default=False, help_text="It was cut short, and its player has not seen the reveal yet."
     )
     number = models.IntegerField(null=True, help_text="Its place among the game's closed rounds.")
 

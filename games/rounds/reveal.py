@@ -40,7 +40,7 @@ def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, 
 
 
 def round_with_reveal_due(game: Game, player_id: int) -> Round | None:
-    """The player's last round, if its timer ran out while they were away."""
+    """The player's last round, if it closed while they were away."""
     closed = game.rounds.filter(player=player_id, closed_at__isnull=False)
     last = closed.order_by("-closed_at").first()
     return last if last and last.reveal_due else None

@@ -77,3 +77,13 @@ def test_a_round_that_timed_out_unseen_shows_its_reveal_once(client, swept, way_
     assert "Time ran out" in page.text
     assert client.get(home).status_code == 200
     assert Round.objects.count() == 1
+
+
+def test_a_round_that_closed_while_its_player_was_away_shows_its_reveal_once(client):
+    home = make_game(tasks=8).get_absolute_url()
+    client.post(home)
+    client.post(f"{home}rounds/{Round.objects.get().pk}/", {"position": 0, "pass": "flagged"})
+    Round.objects.update(active_at=timezone.now() - timedelta(minutes=11))
+    sweep()
+    assert "closed while you were away" in client.get(home, follow=True).text
+    assert client.get(home).status_code == 200

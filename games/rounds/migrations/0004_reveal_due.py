@@ -11,6 +11,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='round',
             name='reveal_due',
-            field=models.BooleanField(default=False, help_text='Its timer ran out, and its player has not seen the reveal yet.'),
+            field=models.BooleanField(default=False, help_text='It was cut short, and its player has not seen the reveal yet.'),
         ),
     ]
