@@ -79,6 +79,7 @@ def test_a_round_that_timed_out_unseen_shows_its_reveal_once(client, swept, way_
     assert Round.objects.count() == 1
 
 
+@pytest.mark.django_db
 def test_a_round_that_closed_while_its_player_was_away_shows_its_reveal_once(client):
     home = make_game(tasks=8).get_absolute_url()
     client.post(home)
