@@ -43,8 +43,7 @@ def basis_of(publication: Publication) -> str:
         sum(1 + times for times in counted_checks(game).values_list("corrections", flat=True)),
         dump_settings(game),
         credits_of(game),
-        # An empty address leaves no mark, so that a bundle of release 0.1.0 stays up to date.
-        *(getattr(publication, name) for name in CHOICES if name != "url" or publication.url),
+        *(getattr(publication, name) for name in CHOICES),
     ]
     return sha256(repr(marks).encode()).hexdigest()
 

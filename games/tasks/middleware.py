@@ -19,7 +19,10 @@ ANY_HOST = ["https:", "http:"]  # An image server may redirect to any other.
 class ImageHostsMiddleware(CSPMiddleware):
     def process_response(self, request: HttpRequest, response: Any) -> Any:
         if "HX-Request" in request.headers:
-            return response  # A browser ignores a fragment's policy, and building it takes time.
+            # A browser ignores a fragment's policy, and building it takes time. Without one, the
+            # reply must never come back from a cache as a whole page.
+            response["Cache-Control"] = "no-store"
+            return response
         return super().process_response(request, response)
 
     def get_policy_parts(self, request: HttpRequest, *args: Any, **options: Any) -> Any:

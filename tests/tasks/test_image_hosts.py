@@ -75,3 +75,9 @@ def test_pages_that_show_no_task_allow_no_other_site(admin_client, game):
     pages = ["/", f"/games/{game.slug}/leaderboard/", f"/admin/games/{game.pk}/exports/"]
     for page in [*pages, make_game().get_absolute_url()]:
         assert not hosts(admin_client.get(page)), page
+
+
+@pytest.mark.django_db
+def test_a_reply_has_a_policy_or_is_never_cached(client):
+    assert "Content-Security-Policy" in client.get("/nope/")
+    assert client.get("/nope/", headers={"HX-Request": "true"})["Cache-Control"] == "no-store"
