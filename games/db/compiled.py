@@ -17,7 +17,6 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
-from uuid import UUID
 
 from django.db import connections, models
 from django.db.models.base import ModelState
@@ -35,7 +34,6 @@ FIELDS: dict[type, models.Field] = {
     str: models.TextField(),
     dict: models.JSONField(),
     datetime: models.DateTimeField(),
-    UUID: models.UUIDField(),
 }
 MOST_SHAPES = 256  # For each query.
 
