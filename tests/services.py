@@ -149,7 +149,6 @@ class Site:
         self.env = os.environ | {"GWAP_DATA_DIR": str(folder), "DATABASE_URL": "", "REDIS_URL": ""}
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # The shared browser sets it.
         self.env |= {"DJANGO_SETTINGS_MODULE": "gwap.settings", **variables}
-        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # It is set while Chromium runs.
         self.command = [Path(sys.executable).with_name("gwap")]
         if migrated and not self.env["DATABASE_URL"]:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

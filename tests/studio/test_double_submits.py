@@ -31,10 +31,11 @@ from games.studio import double_clicks as repeats
 from games.studio.models import Submission
 from games.studio.setup import setup_path
 from tests.datasets.games import write_bundle
-from tests.factories import PlayerFactory, fill
+from tests.factories import PlayerFactory
 from tests.play.test_account_pages import Provider, served  # noqa: F401
 from tests.playing import answer, play_round, run_jobs
 from tests.site.test_access import world  # noqa: F401
+from tests.studio.preparing import add_example, add_tasks, miss_in_audit
 from tests.studio.signed_in import tab  # noqa: F401
 
 TABLE = b"id,text\n1,one\n"
@@ -59,10 +60,6 @@ class Form(NamedTuple):
     as_guest: bool = False
     stores: bool = True  # False if it changes only a cookie or the session
     action: str = ""  # The bulk action to choose, with every row of the list ticked.
-
-
-def add_tasks(world):
-    fill(world.game, 8)
 
 
 def play_a_little(world):
@@ -97,12 +94,6 @@ def allow_mail(world):
     world.settings.EMAIL_URL = "smtp://mail.invalid"  # tests keep mail in memory
     EmailAddress.objects.update(verified=True, primary=True)
     User.objects.filter(username="player").update(email="player@example.org")
-
-
-def miss_in_audit(world):
-    check = world.rows["check"]
-    [other] = set(world.game.label_names) - {check.task.label}
-    post_as_admin(world, f"audit/{check.pk}/", {"label": other})
 
 
 def end_early(world):
@@ -154,18 +145,6 @@ def open_address_page(world):
 def open_setup(world):
     User.objects.update(is_superuser=False)
     world.tab.goto(setup_path())
-
-
-def post_as_admin(world, route, data):
-    client = Client()
-    client.force_login(world.users["superuser"])
-    client.post(STUDIO.format(game=world.game.pk) + route, data)
-
-
-def add_example(world):
-    examples = world.game.tasks.exclude(truth="").values_list("pk", flat=True)[:2]
-    world.game.tasks.filter(pk__in=list(examples)).update(lesson="tutorial")
-    add_tasks(world)
 
 
 def ask_for_consent(world):

@@ -12,8 +12,8 @@ from tests.factories import make_game
 from tests.play.browsing import screenshot
 from tests.playing import play_out, run_jobs
 from tests.site.test_access import world  # noqa: F401
+from tests.studio.preparing import add_example, miss_in_audit
 from tests.studio.signed_in import tab  # noqa: F401
-from tests.studio.test_double_submits import add_example, miss_in_audit
 
 LONG_NAME = "camera_trap_north_meadow_20260104_120000_burst_"
 PAGE_WIDTH = "document.documentElement.scrollWidth"
