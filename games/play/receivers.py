@@ -12,6 +12,7 @@ from games.play.accounts.email import unconfirmed_addresses
 from games.play.accounts.merging import join_guest
 from games.play.identity import end_sessions, find_player, play_as
 from games.players.accounts import claim_guest, player_of
+from games.players.signals import access_ended
 
 
 @receiver(user_signed_up)
@@ -45,10 +46,6 @@ def cancel_change_of_address(instance: User, update_fields: Any, **_: Any) -> No
         unconfirmed_addresses(instance).delete()
 
 
-@receiver(pre_save, sender=User)
-def end_sessions_when_deactivated(instance: User, update_fields: Any, **_: Any) -> None:
-    """This also runs at reactivation, since a deactivation in bulk sends no signal."""
-    if update_fields is not None and "is_active" not in update_fields:
-        return
-    if User.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active).exists():
-        end_sessions(instance)
+@receiver(access_ended)
+def sign_out_everywhere(user: User, **_: Any) -> None:
+    end_sessions(user)

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models.signals import post_save, pre_delete
+from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
 from games.catalog.models import Game
@@ -9,6 +9,7 @@ from games.catalog.roles import set_role
 from games.players.accounts import forget
 from games.players.models import Player
 from games.players.names import account_name, random_name
+from games.players.signals import access_ended
 
 
 @receiver(post_save, sender=User)
@@ -20,6 +21,14 @@ def follow_username(instance: User, update_fields: frozenset[str] | None, **_: A
         players.update(name=name)
     else:  # A generated name, which has spaces, can stay.
         players.exclude(name__contains=" ").update(name=random_name())
+
+
+@receiver(pre_save, sender=User)
+def watch_for_deactivation(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
+    if update_fields and "is_active" not in update_fields:
+        return
+    if User.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active).exists():
+        access_ended.send(User, user=instance)
 
 
 @receiver(pre_delete, sender=User)
