@@ -36,6 +36,7 @@ class Rescoring(NamedTuple):
 
     agreed: bool = False
     advice: str = "To do that, add the label in the game's settings."
+    field: str = "labels"  # The refusal is keyed by this.
 
 
 NOT_AGREED = Rescoring()
@@ -132,7 +133,7 @@ def has_fixed_labels(game: Game) -> bool:
 
 def check_rescoring(game: Game, rescoring: Rescoring) -> None:
     if game.rule.learns and game.rounds_closed and not rescoring.agreed:
-        raise NeedsAgreement({"labels": f"{RESCORED} {rescoring.advice}"})
+        raise NeedsAgreement({rescoring.field: f"{RESCORED} {rescoring.advice}"})
 
 
 class Lack(NamedTuple):

@@ -200,7 +200,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         game.refresh_from_db()
         if change:
             advice = "To go on, tick “Score again” under Solving."
-            form.change.check(Rescoring(form.cleaned_data.get("rescore", False), advice))
+            form.change.check(Rescoring(form.cleaned_data.get("rescore", False), advice, "rescore"))
         if game.rounds_closed and "rule_name" in request.POST:
             self.message_user(request, PLAY_BEGAN, messages.WARNING)
 

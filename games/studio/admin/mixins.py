@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from games.catalog.roles import Ability, games_for
-from games.design.changes import NeedsAgreement, Refused
+from games.design.changes import Refused
 
 
 class GameFilter(admin.SimpleListFilter):
@@ -56,7 +56,6 @@ class RefusableForm(forms.ModelForm):
     def clean(self) -> Any:
         reasons = self.refusal.message_dict if self.refusal else {}
         for name, problems in reasons.items():
-            name = "rescore" if isinstance(self.refusal, NeedsAgreement) else name
             self.add_error(name if name in self.fields else None, ValidationError(problems))
         return super().clean()
 
