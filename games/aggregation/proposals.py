@@ -9,9 +9,10 @@ from django.utils import timezone
 from games.aggregation.models import Proposal
 from games.aggregation.record import Rebuild
 from games.catalog.models import Game, locked_game
-from games.db.rows import rows_by_key
+from games.db.rows import read_rows
 from games.db.transactions import snapshot
 from games.inference.state import Status
+from games.tasks.models import Task
 
 About = Proposal.About
 
@@ -88,7 +89,8 @@ def work_out(proposal: Proposal) -> None:
         game, rebuild = Game.objects.get(pk=proposal.game_id), rebuild_with(proposal)
         rebuild.catch_up(game.rounds_closed)
         given = basis(game)
-        for pk, status, label in rows_by_key(game.tasks.filter(truth=""), ["status", "label"]):
+        task_ids = game.tasks.filter(truth="").values_list("pk", flat=True)
+        for pk, status, label in read_rows(Task, ["status", "label"], task_ids):
             after = rebuild.state(pk, "")
             if after.status != status or (status == Status.SOLVED and after.label != label):
                 name = "changed" if after.status == status else after.status

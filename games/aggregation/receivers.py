@@ -6,7 +6,6 @@ from games.aggregation.jobs import recompute_game, recompute_in_turn
 from games.aggregation.scoring import score_round
 from games.catalog.models import Game, labels_changed
 from games.jobs.queue import enqueue
-from games.jobs.status import status_of
 from games.rounds.models import Card, Round
 from games.rounds.signals import round_closed, rounds_merged
 
@@ -17,9 +16,8 @@ def update_scores(round: Round, cards: list[Card], **_: Any) -> None:
 
 
 @receiver(rounds_merged)
-def rescore_merged_history(game: Game, changes_scores: bool, moved_closed: bool, **_: Any) -> None:
-    # An unfinished recompute may look for the guest's participant under its old id, and miss it.
-    if changes_scores or (moved_closed and status_of(recompute_game, game.pk).unfinished):
+def rescore_merged_history(game: Game, changes_scores: bool, **_: Any) -> None:
+    if changes_scores:
         recompute_in_turn(game)
 
 

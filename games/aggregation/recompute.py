@@ -21,7 +21,7 @@ from games.aggregation.scoring import (
 )
 from games.aggregation.signals import controls_requeued, game_recomputed
 from games.catalog.models import Game, locked_game
-from games.db.rows import batches, rows_by_key, update_rows
+from games.db.rows import batches, read_rows, update_rows
 from games.db.transactions import LONGEST_SLEEP, snapshot
 from games.inference.state import OPEN_POOL, Weighing
 from games.players.knowledge import store_crowd
@@ -85,9 +85,7 @@ def recompute(game_id: int) -> bool:
                 return False
             # Play goes on from rows that are not yet right, so each step also mends what it wrote.
             late = rebuild.catch_up(game.rounds_closed)
-            moved = rows_by_key(game.participants.all(), ["pk"], late.players, key="player_id")
-            afresh: dict[type[Model], set[int]] = {Task: late.tasks, Round: late.rounds}
-            afresh[Participant] = {pk for _, pk in moved}
+            afresh = {Task: late.tasks, Participant: late.participants, Round: late.rounds}
             found = [d for d in found if d.pk not in afresh[d.model]]
             solutions = {pk: solution(rebuild.tasks[pk]) for pk in to_mark}
             store(game, [*found, *rebuild.differences(late)], solutions)
@@ -98,12 +96,12 @@ def recompute(game_id: int) -> bool:
 
 def steps(game: Game) -> list[Ids]:
     """Players first, since live rounds are weighed by them. The empty step is the last catch-up."""
-    players = list(game.participants.values_list("player", flat=True))
+    players = list(game.participants.values_list("pk", flat=True))
     # By place in line, which is shuffled, and where neighbours have their cards close together.
     tasks = list(game.tasks.order_by("seq").values_list("pk", flat=True))
     rounds = list(game.rounds.exclude(number=None).values_list("pk", flat=True))
     return [
-        *(Ids(players=set(some)) for some in batches(players, TASKS_AT_ONCE)),
+        *(Ids(participants=set(some)) for some in batches(players, TASKS_AT_ONCE)),
         *(Ids(tasks=set(some)) for some in batches(tasks, TASKS_AT_ONCE)),
         *(Ids(rounds=set(some)) for some in batches(rounds, ROWS_AT_ONCE)),
         Ids(),
@@ -121,8 +119,8 @@ def store(
     tasks, rounds = of(Task), of(Round)
     # Statuses are read again, since a second recompute may have stored these rows meanwhile.
     moved = {d.pk: d.rebuilt.status for d in tasks if d.stored.status != d.rebuilt.status}
-    counted = rows_by_key(Task.objects.filter(truth=""), ["status"], moved)
-    count_progress(game, [(status, moved[pk]) for pk, status in counted])
+    stored = read_rows(Task, ["truth", "status"], moved)
+    count_progress(game, [(status, moved[pk]) for pk, truth, status in stored if not truth])
     update_rows(Task, TASK_FIELDS, [(d.pk, d.rebuilt) for d in tasks])
     if revised := [d.pk for d in tasks if result_of(d.stored) != result_of(d.rebuilt)]:
         revision = game.revise()

@@ -3,12 +3,12 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from django.db.models import Model
 
 from games.catalog.models import Game
-from games.db.rows import batches, read_rows, rows_by_key, unconverted
+from games.db.rows import batches, read_rows, unconverted
 from games.inference.decisions import decided
 from games.inference.solving import settle_round
 from games.inference.state import (
@@ -36,11 +36,16 @@ class Difference(NamedTuple):
 
 @dataclass
 class Ids:
-    """A part of a game: some of its tasks, players and rounds."""
+    """A part of a game: some of its tasks, participants and closed rounds."""
 
     tasks: set[int] = field(default_factory=set)
-    players: set[int] = field(default_factory=set)
+    participants: set[int] = field(default_factory=set)
     rounds: set[int] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        parts = game.tasks, game.participants, game.rounds.exclude(number=None)
+        return cls(*(set(rows.values_list("pk", flat=True)) for rows in parts))
 
 
 class Rebuild:
@@ -109,7 +114,7 @@ class Rebuild:
                     closed_under_0_1=number <= self.game.first_release_rounds,
                 )
                 self.rounds[pk] = settle_round(rule, played, self.known)
-                touched.players.add(player)
+                touched.participants.add(key)
                 touched.rounds.add(pk)
             self.replayed = numbers[1]
         decide_before(last + 1)
@@ -117,33 +122,27 @@ class Rebuild:
         if rule.learns and not first:
             for ids in batches(list(touched.tasks)):
                 answers = Card.objects.filter(task__in=ids, control=False)
-                touched.players.update(answers.values_list("player", flat=True))
+                voters = self.game.participants.filter(player__in=answers.values("player"))
+                touched.participants.update(voters.values_list("pk", flat=True))
         return touched
 
     def state(self, task_id: int, truth: str) -> TaskState:
         return self.tasks.get(task_id) or TaskState.imported(self.truths.get(task_id, truth))
 
-    def differences(self, only: Ids | None = None) -> Iterator[Difference]:
-        """Compare with the stored rows: all of them, or some."""
-        game = self.game
-        task_ids, player_ids, round_ids = vars(only).values() if only else (None, None, None)
-        tasks = read_rows(game.tasks.all(), ["truth", *TASK_FIELDS], task_ids)
-        for pk, truth, *stored in tasks:
+    def differences(self, among: Ids) -> Iterator[Difference]:
+        """Compare with the stored rows that have these ids, and with the stored crowd."""
+        for pk, truth, *stored in read_rows(Task, ["truth", *TASK_FIELDS], among.tasks):
             rebuilt = self.state(pk, truth)
             if (state := TaskState(*stored)) != rebuilt:
                 yield Difference(Task, pk, state, rebuilt)
 
-        if (crowd := load_crowd(game)) != self.known.crowd:
-            yield Difference(Crowd, game.pk, crowd, self.known.crowd)
+        if (crowd := load_crowd(self.game)) != self.known.crowd:
+            yield Difference(Crowd, self.game.pk, crowd, self.known.crowd)
 
-        players = game.participants.all()
-        for _, pk, *stored in rows_by_key(
-            players, ["pk", *PLAYER_FIELDS], player_ids, key="player_id"
-        ):
+        for pk, *stored in read_rows(Participant, PLAYER_FIELDS, among.participants):
             if PlayerState(*stored) != self.known.players[pk]:
                 yield Difference(Participant, pk, PlayerState(*stored), self.known.players[pk])
 
-        rounds = game.rounds.exclude(number=None)
-        for pk, *stored in read_rows(rounds, Weighing._fields, round_ids):
+        for pk, *stored in read_rows(Round, Weighing._fields, among.rounds):
             if Weighing(*stored) != self.rounds[pk]:
                 yield Difference(Round, pk, Weighing(*stored), self.rounds[pk])

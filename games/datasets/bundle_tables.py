@@ -9,7 +9,7 @@ from games.datasets.answers import answers_table, counted_cards
 from games.datasets.labels import Tick, item_kinds, labels_table, unwatched
 from games.datasets.links import links_table
 from games.datasets.models import Publication
-from games.db.rows import rows_by_key
+from games.db.rows import read_rows
 from games.inference.state import Status
 from games.rounds.models import Card
 from games.tables.writing import Table
@@ -33,7 +33,8 @@ def shows_any_place(game: Game) -> bool:
     if game.show_place:
         return True
     bare = game.tasks.filter(text="", image="", items__has_key=Place.name)
-    return any(not hides_place(game, "", "", items) for _, items in rows_by_key(bare, ["items"]))
+    rows = read_rows(Task, ["items"], bare.values_list("pk", flat=True))
+    return any(not hides_place(game, "", "", items) for _, items in rows)
 
 
 def shared_tasks(game: Game) -> QuerySet[Task]:

@@ -19,21 +19,6 @@ def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def rows_by_key(
-    rows: QuerySet, names: Sequence[str], only: Iterable[int] | None = None, key: str = "pk"
-) -> Iterator[tuple[Any, ...]]:
-    """(key, *names) of all the rows, or of those with the given keys, a batch at a time."""
-    values = rows.order_by(key).values_list(key, *names)
-    if only is not None:
-        for keys in batches(sorted(only)):
-            yield from values.filter(**{f"{key}__in": keys})
-        return
-    batch = list(values[:BATCH])
-    while batch:
-        yield from batch
-        batch = list(values.filter(**{f"{key}__gt": batch[-1][0]})[:BATCH])
-
-
 def unconverted(values: QuerySet) -> list[tuple[Any, ...]]:
     """A `values_list()` as the driver gives it. Converting takes longer than the query.
 
@@ -43,16 +28,12 @@ def unconverted(values: QuerySet) -> list[tuple[Any, ...]]:
     return fetch(sql, *parameters)
 
 
-def read_rows(
-    rows: QuerySet, names: Sequence[str], only: Iterable[int] | None
-) -> Iterator[list[Any]]:
-    """[id, *names] of the rows with these ids, or of all `rows`. A boolean may come as 0 or 1."""
-    names, table = ["id", *names], rows.model._meta.db_table
-    keys = sorted(rows.values_list("id", flat=True) if only is None else only)
-    model: type[Model] = rows.model
+def read_rows(model: type[Model], names: Sequence[str], ids: Iterable[int]) -> Iterator[list[Any]]:
+    """[id, *names] of each of these rows, a batch at a time. A boolean may come as 0 or 1."""
+    names, table = ["id", *names], model._meta.db_table
     places = json_places(model, *names)
-    for some in batches(keys):
-        sql = f"SELECT {quoted(names)} FROM {table} WHERE id IN ({placeholders(some)})"
+    for some in batches(sorted(ids)):
+        sql = f"SELECT {quoted(names)} FROM {table} WHERE id IN ({placeholders(some)}) ORDER BY id"
         for row in map(list, fetch(sql, *some)):
             for place in places:
                 row[place] = json.loads(row[place])

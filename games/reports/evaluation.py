@@ -4,7 +4,6 @@ from django.db.models import QuerySet
 
 from games.catalog.models import Game
 from games.datasets.answers import answer_rows
-from games.db.rows import rows_by_key
 from games.db.transactions import snapshot
 from games.evaluation.log import Answer
 from games.evaluation.report import Evaluation
@@ -29,7 +28,7 @@ def evaluate_game(game: Game, agreeing: int | None = None) -> Evaluation:
     with snapshot():
         game = Game.objects.get(pk=game.pk)
         names = game.label_names
-        rows = rows_by_key(finished_tasks(game), ["label"], key="name")
+        rows = finished_tasks(game).values_list("name", "label")
         labels = {task: names[label] for task, label in rows}
         answers, controls = [], 0
         for task, worker, label, _, control, *_ in answer_rows(game):

@@ -5,7 +5,7 @@ from django.dispatch import receiver
 
 from games.aggregation.signals import game_recomputed, round_scored
 from games.catalog.models import Game
-from games.db.rows import rows_by_key
+from games.db.rows import read_rows
 from games.players.models import Participant, Player
 from games.rewards.attendance import note_round, recount_attendance
 from games.rewards.points import SUMS, pay_rounds
@@ -25,7 +25,7 @@ def pay_closed_round(
 @receiver(game_recomputed)
 def pay_again(game: Game, round_ids: list[int], marked: set[int], **_: Any) -> None:
     pay_rounds(game, marked.union(round_ids))
-    players = {player for _, player in rows_by_key(game.rounds.all(), ["player"], round_ids)}
+    players = {player for _, player in read_rows(Round, ["player_id"], round_ids)}
     recount_attendance(game, players)
 
 

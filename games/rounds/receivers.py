@@ -64,7 +64,6 @@ def join_account(game: Game, joining: Participant, account: Player) -> None:
         player=account,
         joining=joining,
         combined=combined,
-        moved_closed=moved_closed,
         changes_scores=displaced or (combined and moved_closed),
     )
 

@@ -6,6 +6,6 @@ from django.dispatch import Signal
 round_closed = Signal()
 
 # A guest's rounds in `game` now belong to `player`. `joining` is the guest's old Participant.
-# `combined` is true if the player had one too, which stays. `moved_closed` is true if any of the
-# rounds is closed, and `changes_scores` if the record now gives other scores than those stored.
+# `combined` is true if the player had one too, which stays. `changes_scores` is true if the record
+# now gives other scores than those stored.
 rounds_merged = Signal()

@@ -174,9 +174,9 @@ def test_a_stream_of_sign_ins_lets_a_recompute_finish(rule, account_played, monk
     assert (len(passes), guests) == (1, [])
     assert not jobs_of(recompute_game)
 
-    run_jobs()  # The follow-up queues one recompute for all the merges.
+    run_jobs()  # The follow-up queues one recompute for all the merges that changed scores.
     run_jobs()
-    assert (len(passes), list(recomputes())) == (2, [])
+    assert (len(passes), list(recomputes())) == (2 if account_played else 1, [])
     refresh_leaderboard(game.pk)
     verify(game)
 

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.db.models import Count, Q
 
 from games.aggregation.jobs import recompute_game
-from games.aggregation.record import Rebuild
+from games.aggregation.record import Ids, Rebuild
 from games.catalog.commands import DatabaseCommand, find_game
 from games.catalog.models import Game
 from games.db.transactions import snapshot
@@ -50,7 +50,7 @@ class Command(DatabaseCommand):
 def differences(game: Game) -> Iterator[str]:
     rebuild = Rebuild(game)
     rebuild.catch_up(game.rounds_closed)
-    for model, pk, stored, rebuilt in rebuild.differences():
+    for model, pk, stored, rebuilt in rebuild.differences(Ids.of(game)):
         name = repr(Task.objects.get(pk=pk).name) if model is Task else pk
         yield from compare(f"{model._meta.verbose_name} {name}", fields(stored), fields(rebuilt))
 
