@@ -12,7 +12,7 @@ from django.db import models
 
 from games.catalog.models import COLUMNS, MAX_LABELS, SETTING_COLUMNS, Game, Label, setting_field
 from games.design.changes import changing
-from games.inference.rules.paper import PaperRule, steps_for
+from games.inference.rules.paper import agreeing_for, steps_for
 from games.inference.settings import SETTINGS
 from games.tables.names import fold
 
@@ -171,15 +171,14 @@ def in_sentences(error: ValidationError) -> list[str]:
 
 def dump_settings(game: Game) -> str:
     table: dict[str, Any] = {}
-    rule = PaperRule(delta=game.delta, threshold=game.threshold)
-    plain = steps_for(rule.agreeing) if not rule.problems() else {}
-    if plain != {"delta": game.delta, "threshold": game.threshold}:
-        plain = {}
+    steps = {"delta": game.delta, "threshold": game.threshold}
+    agreeing = agreeing_for(**steps)
+    has_shorthand = agreeing is not None and steps_for(agreeing) == steps
     # Without the settings of apps that the game does not use, the file loads on any site.
     wanted = {*COLUMNS, *game.kind.settings(), *game.rule.settings()}
     for key, field in fields_by_key().items():
-        if key in plain:
-            table["agreeing"] = rule.agreeing
+        if has_shorthand and key in steps:
+            table["agreeing"] = agreeing
         elif field.name in wanted:
             table[key] = "" if (value := game.setting(field.name)) is None else value
     table["labels"] = list(game.labels.values(*LABEL_FIELDS))

@@ -14,7 +14,7 @@ from django.urls import reverse
 from games.catalog.models import Game, setting_field
 from games.inference.questions import QUESTIONS
 from games.inference.rules import RULES, Rule
-from games.inference.rules.paper import PaperRule, steps_for
+from games.inference.rules.paper import PaperRule, agreeing_for, steps_for
 from games.inference.settings import SETTINGS
 from games.studio.stale_pages import MergingForm
 
@@ -35,7 +35,8 @@ def rule_fields() -> list[str]:
 
 def fields_used(choice: str, value: str) -> list[str]:
     if choice == "rule_name":
-        return [*RULES[value].settings(), *(["agreeing"] if RULES[value].settings_for(1) else [])]
+        rule = RULES[value]
+        return [*rule.settings(), *(["agreeing"] if issubclass(rule, PaperRule) else [])]
     return [*QUESTIONS[value].settings(), *(["labels"] if QUESTIONS[value].fewest_labels else [])]
 
 
@@ -96,11 +97,6 @@ class SettingsForm(forms.ModelForm):
             return super().add_error(field, error)
         for name, errors in error.error_dict.items():
             super().add_error(name if name in self.fields else None, ValidationError(errors))
-
-
-def agreeing_for(delta: float, threshold: float) -> int | None:
-    rule = PaperRule(delta=delta, threshold=threshold)
-    return None if rule.problems() else rule.agreeing
 
 
 class AgreeingForm(SettingsForm):

@@ -17,6 +17,7 @@ from games.evaluation.log import Answer
 from games.evaluation.report import describe
 from games.evaluation.results import CONTROL, FILES, FLAGS, LabelRow, Results, write_results
 from games.inference.rules import RULES, Rule
+from games.inference.rules.paper import PaperRule, steps_for
 from games.inference.settings import Setting
 from games.inference.state import Status
 from games.tables.errors import SourceError
@@ -92,7 +93,7 @@ def make_rule(
     if foreign := sorted(given.keys() - chosen.settings().keys()):
         raise CommandError(f"{flag(foreign[0])} is not a setting of --rule {chosen.name}.")
     defaults: dict[str, Any] = {} if has_controls else {"controls_per_round": 0}
-    steps: dict[str, Any] = chosen.settings_for(agreeing)
+    steps: dict[str, Any] = steps_for(agreeing) if issubclass(chosen, PaperRule) else {}
     rule = chosen(labels=tuple(sorted(labels)), **(defaults | steps | given))
     if problems := rule.problems():
         raise CommandError(" ".join(f"{flag(name)}: {why}" for name, why in problems.items()))

@@ -53,11 +53,6 @@ class Rule(Configurable, ABC):
         advice="Use 0 to 60 seconds.",
     )
 
-    @classmethod
-    def settings_for(cls, agreeing: int) -> dict[str, float]:
-        """The settings that the shorthand "agreeing" stands for, if the rule has any."""
-        return {}
-
     def problems(self) -> dict[str, str]:
         """The key "rule_name" says that the rule cannot work with this kind of question."""
         found = super().problems()

@@ -38,6 +38,12 @@ def steps_for(agreeing: int) -> dict[str, float]:
     return {"delta": 1 / agreeing, "threshold": 1 - 0.5 / agreeing}
 
 
+def agreeing_for(delta: float, threshold: float) -> int | None:
+    """How many careful answers solve a task under these settings. None if they cannot work."""
+    rule = PaperRule(delta=delta, threshold=threshold)
+    return None if rule.problems() else rule.agreeing
+
+
 @register
 @dataclass(frozen=True)
 class PaperRule(Rule):
@@ -86,10 +92,6 @@ class PaperRule(Rule):
         },
     )
     recorded_reliability: float | None = field(default=None, repr=False)
-
-    @classmethod
-    def settings_for(cls, agreeing: int) -> dict[str, float]:
-        return steps_for(agreeing)
 
     def describe(self) -> str:
         controls = self.controls_per_round
