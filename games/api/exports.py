@@ -1,5 +1,7 @@
 """Starting an export, watching it, and downloading it."""
 
+from typing import Any
+
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -13,7 +15,7 @@ from games.api.endpoints import PageQuery, StaffEndpoint, Strict, page, page_of,
 from games.api.errors import Conflict
 from games.catalog.roles import Ability
 from games.datasets.exports import FORMATS
-from games.datasets.jobs import request_export
+from games.datasets.jobs import request_export, status_of_export
 from games.datasets.models import Export
 from games.datasets.publishing import public_bundle, unfit_in
 
@@ -35,14 +37,9 @@ class UnfitTasks(serializers.Serializer):
 
 
 class GameExport(serializers.ModelSerializer):
-    state = serializers.ChoiceField(STATES, source="status.state", read_only=True)
-    done = serializers.IntegerField(
-        source="status.done", read_only=True, help_text="How much of the total is written."
-    )
-    total = serializers.IntegerField(
-        source="status.total", read_only=True, help_text="0 until it is known."
-    )
-    error = serializers.CharField(source="status.error", read_only=True)
+    state = serializers.ChoiceField(STATES, read_only=True)
+    done = serializers.IntegerField(read_only=True, help_text="How much of the total is written.")
+    total = serializers.IntegerField(read_only=True, help_text="0 until it is known.")
     review_url = serializers.SerializerMethodField(help_text="The path of the game's Review page.")
     published = serializers.SerializerMethodField(help_text="Anyone can download this bundle.")
     unfit = serializers.SerializerMethodField(
@@ -54,6 +51,11 @@ class GameExport(serializers.ModelSerializer):
         fields = ["id", "what", "format", "state", "done", "total", "rows", "size", "error"]
         fields += ["requested_at", "finished_at", "flagged", "review_url", "published", "unfit"]
         read_only_fields = fields
+
+    def to_representation(self, export: Export) -> dict[str, Any]:
+        status = status_of_export(export)
+        progress = {name: getattr(status, name) for name in ("state", "done", "total", "error")}
+        return super().to_representation(export) | progress
 
     def get_review_url(self, export: Export) -> str:
         return reverse("admin:game_review", args=[export.game_id])
@@ -94,7 +96,7 @@ class ExportFileView(StaffEndpoint):
         """Download an export that is done."""
         export = get_object_or_404(self.game(Ability.DOWNLOAD).exports, pk=id)
         if not export.file:
-            status = export.status
+            status = status_of_export(export)
             raise Conflict(status.error or "The export is not done yet.", status.state)
         try:
             return FileResponse(export.open(), as_attachment=True, filename=str(export))

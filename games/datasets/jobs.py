@@ -14,10 +14,11 @@ from games.catalog.models import Game
 from games.datasets.exports import check_choice, export_game
 from games.datasets.models import Export
 from games.db.outages import is_database_outage
+from games.jobs.models import Job
 from games.jobs.queue import enqueue, forget_failure, job, periodic, subjects_of, upkeep
 from games.jobs.retrying import describe, try_each
 from games.jobs.scratch import scratch_folder
-from games.jobs.status import status_of
+from games.jobs.status import JobStatus, status_of
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +58,18 @@ def write_export(export_id: int) -> None:
         return
     if not unfinished.update(file=name, finished_at=timezone.now(), **found):
         storages["private"].delete(name)  # The export was deleted, or another run came first.
+
+
+def status_of_export(export: Export) -> JobStatus:
+    """Its result if it has ended, and until then its job's status."""
+    if export.file:
+        return JobStatus("done", done=export.rows or 0, total=export.rows or 0)
+    if export.finished_at:
+        return JobStatus(Job.State.FAILED, export.error)
+    status = status_of(write_export, export.pk)
+    if status.working:  # An export tells of an error only once it has failed for good.
+        return status._replace(error="")
+    return status if status.failed else JobStatus(Job.State.RUNNING)  # It has only just ended.
 
 
 @periodic

@@ -1,5 +1,3 @@
-from functools import cached_property
-
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import storages
@@ -7,9 +5,6 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from games.catalog.models import Game
-from games.jobs.models import Job
-from games.jobs.queue import JOBS
-from games.jobs.status import JobStatus, status_of
 
 
 class Export(models.Model):
@@ -35,18 +30,6 @@ class Export(models.Model):
 
     def __str__(self) -> str:
         return f"{self.game.slug}-{self.what}.{self.format}"
-
-    @cached_property
-    def status(self) -> JobStatus:
-        """Its job's status until it has ended, and then its result."""
-        if self.file:
-            return JobStatus("done", done=self.rows or 0, total=self.rows or 0)
-        if self.finished_at:
-            return JobStatus(Job.State.FAILED, self.error)
-        status = status_of(JOBS["write_export"], self.pk)
-        if status.working:  # An export tells of an error only once it has failed for good.
-            return status._replace(error="")
-        return status if status.failed else JobStatus(Job.State.RUNNING)  # It has only just ended.
 
     def open(self) -> File:
         """Raises FileNotFoundError unless it is done and its file is still there."""

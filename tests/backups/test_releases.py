@@ -26,6 +26,7 @@ def test_what_a_release_stored_opens_whole(release, new_site, tmp_path):
 FINISH_JOBS = """
 from django.test import Client
 from games.jobs.running import run_job
+from games.datasets.jobs import status_of_export
 
 def show():
     client = Client(SERVER_NAME="localhost")
@@ -34,7 +35,7 @@ def show():
         assert client.get(f"/admin/games/1/imports/{upload.pk}/").status_code == 200
         print(upload.state, end=" ")
     assert "No space left" in client.get("/admin/games/1/exports/").text
-    print(*(export.status.state for export in Export.objects.order_by("pk")))
+    print(*(status_of_export(export).state for export in Export.objects.order_by("pk")))
 
 show()
 for job in Job.objects.all():

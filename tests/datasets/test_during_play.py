@@ -10,6 +10,7 @@ from django.db import connection
 from games.datasets import exports as exporting
 from games.datasets import jobs
 from games.datasets.exports import export_game
+from games.datasets.jobs import status_of_export
 from games.datasets.models import Export
 from games.jobs import running
 from games.jobs.models import Job
@@ -78,7 +79,7 @@ def test_progress_can_be_read_while_the_snapshot_is_open(monkeypatch, small_page
 
     monkeypatch.setitem(exporting.WRITERS, "csv", write_slowly)
     run_jobs()
-    assert Export.objects.get(pk=export.pk).status == JobStatus("done", done=8, total=8)
+    assert status_of_export(Export.objects.get(pk=export.pk)) == JobStatus("done", done=8, total=8)
 
 
 def answered_game(size):

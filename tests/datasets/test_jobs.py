@@ -6,7 +6,7 @@ from django.core.files.storage import storages
 from django.utils import timezone
 
 from games.datasets import jobs
-from games.datasets.jobs import request_export, tidy_exports, write_export
+from games.datasets.jobs import request_export, status_of_export, tidy_exports, write_export
 from games.datasets.publishing import publish
 from tests.datasets.games import files_of, picture_game, write_bundle
 from tests.factories import make_game
@@ -50,7 +50,7 @@ def test_two_runs_at_once_leave_one_file(monkeypatch):
     monkeypatch.setattr(jobs, "export_game", overtaken)
     write_export(export.pk)
     export.refresh_from_db()
-    assert (export.status.state, export.rows, len(stored())) == ("done", 8, 1)
+    assert (status_of_export(export).state, export.rows, len(stored())) == ("done", 8, 1)
     assert len(export.open().read()) == export.size
 
 
@@ -58,7 +58,7 @@ def test_a_failure_is_told_and_stores_nothing(settings):
     game = picture_game()
     (image := game.tasks.get(name="NA").image).storage.delete(image.name)
     export = write_bundle(game, media=True)
-    assert (export.status.state, export.file) == ("failed", "")
+    assert (status_of_export(export).state, export.file) == ("failed", "")
     assert "task 'NA' is missing" in export.error
     assert not list(settings.SCRATCH_DIR.iterdir())
 

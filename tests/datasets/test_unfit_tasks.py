@@ -7,6 +7,7 @@ from django.core.management import call_command
 from PIL import Image
 
 from games.aggregation.decisions import decide
+from games.datasets.jobs import status_of_export
 from games.datasets.publishing import Unfit, publish, unfit_in
 from games.inference.decisions import Verb
 from games.inference.state import Outcome
@@ -65,7 +66,7 @@ def test_a_flagged_tasks_links_are_held_out():
 def test_a_bundle_can_be_empty():
     (game := picture_game()).tasks.update(flags=1)
     bundle = write_bundle(game, media=True)
-    assert (bundle.status.state, bundle.rows, bundle.flagged) == ("done", 0, 3)
+    assert (status_of_export(bundle).state, bundle.rows, bundle.flagged) == ("done", 0, 3)
 
 
 def test_the_admin_the_command_and_the_api_count_them_and_lead_to_review(

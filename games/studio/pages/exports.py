@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from games.catalog.models import Game
 from games.catalog.roles import Ability
 from games.datasets.exports import choices_of
-from games.datasets.jobs import request_export
+from games.datasets.jobs import request_export, status_of_export
 from games.datasets.publishing import unfit_in
 from games.studio.game_pages import game_page, render_page
 
@@ -63,10 +63,11 @@ def download(request: HttpRequest, game: Game, export_id: int) -> FileResponse:
 def state_of(game: Game, what: str) -> dict[str, Any]:
     """For `studio/export_state.html`: what is being written, and the newest file of each format."""
     exports = list(game.exports.filter(what=what).order_by("pk"))
+    statuses = {export: status_of_export(export) for export in exports}
     ready = {export.format: export for export in exports if export.file}
     return {
-        "busy": [export for export in exports if export.status.working],
-        "error": exports[-1].status.error if exports else "",
+        "busy": {export: status for export, status in statuses.items() if status.working},
+        "error": statuses[exports[-1]].error if exports else "",
         "ready": sorted(ready.values(), key=lambda export: -export.pk),
         "unfit": unfit_in(ready["zip"]).in_words if "zip" in ready else "",
     }
