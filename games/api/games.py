@@ -9,8 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.api.endpoints import PageQuery, StaffEndpoint, Strict, page, page_of, valid
-from games.catalog.models import MAX_LABELS, Game, Membership, locked_game, setting_field
+from games.catalog.models import MAX_LABELS, Game, Membership, locked_game
 from games.catalog.roles import Ability, games_for
+from games.catalog.setting_fields import setting_field
 from games.design.settings_file import (
     KEYS,
     PRESETS,

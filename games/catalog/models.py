@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -20,12 +20,6 @@ from games.inference.settings import RESERVED_NAMES, SETTINGS, Configurable
 from games.tables.names import fold
 
 MAX_LABELS = 200
-FIELD_CLASSES: dict[type, type[models.Field]] = {
-    bool: models.BooleanField,
-    int: models.IntegerField,
-    float: models.FloatField,
-    str: models.TextField,
-}
 
 # It is sent with `game`, when a label has been added or deleted.
 labels_changed = Signal()
@@ -310,6 +304,11 @@ class Game(models.Model):
         return ["rule_name", *(name for name, each in in_use.items() if each.affects_scoring)]
 
     @property
+    def fixed_settings(self) -> list[str]:
+        """Those that can now be changed only by scoring every answer again."""
+        return self.scoring_settings if self.rounds_closed else []
+
+    @property
     def label_names(self) -> dict[str, str]:
         """Each label's name by its key, in the designer's order."""
         return _label_names(self.pk, self.changed_at)
@@ -321,16 +320,6 @@ SETTING_COLUMNS = [  # The others are counters and such, which imports and play 
     "extra_settings",
 ]
 RESERVED_NAMES.update(COLUMNS)
-
-
-def setting_field(name: str) -> models.Field:
-    """A column of Game. For a setting that has none, the field that its column would be."""
-    if name in COLUMNS:
-        return cast(models.Field, Game._meta.get_field(name))
-    field = FIELD_CLASSES[SETTINGS[name].type](**declared(name))
-    field.set_attributes_from_name(name)
-    field.model = Game
-    return field
 
 
 class FormerSlug(models.Model):

@@ -93,12 +93,11 @@ def check_settings(before: Game, after: Game) -> None:
         problems["kind_name"] = (
             f"It stays “{before.kind_name}”, as the game's tasks were imported for that."
         )
-    if before.rounds_closed:
-        problems |= dict.fromkeys(
-            changed(before.scoring_settings),
-            "Answers were scored under the present rule. Use “Change the rule” in the game's "
-            "settings, which first shows how many labels would change.",
-        )
+    problems |= dict.fromkeys(
+        changed(before.fixed_settings),
+        "Answers were scored under the present rule. Use “Change the rule” in the game's "
+        "settings, which first shows how many labels would change.",
+    )
     if (fields := changed(after.kind.settings())) and (problem := unanswerable_control(after)):
         problems |= dict.fromkeys(fields, problem)
     if problems:

@@ -10,7 +10,8 @@ import tomli_w
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 
-from games.catalog.models import COLUMNS, MAX_LABELS, SETTING_COLUMNS, Game, Label, setting_field
+from games.catalog.models import COLUMNS, MAX_LABELS, SETTING_COLUMNS, Game, Label
+from games.catalog.setting_fields import setting_field
 from games.design.changes import changing
 from games.inference.rules.paper import agreeing_for, steps_for
 from games.inference.settings import SETTINGS

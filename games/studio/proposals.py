@@ -5,7 +5,8 @@ from copy import copy
 from typing import Any
 
 from games.aggregation.models import Proposal
-from games.catalog.models import Game, setting_field
+from games.catalog.models import Game
+from games.catalog.setting_fields import setting_field
 from games.inference.settings import SETTINGS
 from games.inference.state import Status
 

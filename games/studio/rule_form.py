@@ -11,7 +11,8 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 
-from games.catalog.models import Game, setting_field
+from games.catalog.models import Game
+from games.catalog.setting_fields import setting_field
 from games.inference.questions import QUESTIONS
 from games.inference.rules import RULES, Rule
 from games.inference.rules.paper import PaperRule, agreeing_for, steps_for

@@ -10,8 +10,9 @@ from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.html import format_html, format_html_join
 
-from games.catalog.models import Game, Membership, locked_game, setting_field
+from games.catalog.models import Game, Membership, locked_game
 from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for
+from games.catalog.setting_fields import setting_field
 from games.design.changes import Change, Rescoring, obstacles, open_game
 from games.design.jobs import request_deletion
 from games.studio.admin.covers import CoverAdmin
@@ -31,7 +32,7 @@ def listed_abilities(game: Any) -> set[Ability]:
 
 @cache
 def fixed_row(name: str) -> Any:
-    """A setting as a read-only row. The admin looks for the same function in two lists."""
+    """A setting as a read-only row. Fieldsets and read-only fields must name the same function."""
     field = setting_field(name)
 
     @admin.display(description=field.verbose_name)
@@ -40,10 +41,6 @@ def fixed_row(name: str) -> Any:
 
     row.__name__ = name  # The admin takes the row's class and help from it.
     return row
-
-
-def fixed_rows(game: Game) -> list[Any]:
-    return list(map(fixed_row, game.scoring_settings)) if game.rounds_closed else []
 
 
 def pages_of(game: Game) -> list[tuple[str, str]]:
@@ -120,9 +117,11 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         return [LabelInline] if obj and (obj.kind.fewest_labels or not obj.tasks.exists()) else []
 
     def get_readonly_fields(self, request: HttpRequest, obj: Game | None = None) -> Any:
+        if not obj:
+            return ["meaning"]
         # Tasks are imported for one kind of question, which then cannot change.
-        kind = ["kind_name"] if obj and obj.tasks.exists() else []
-        return [*kind, "meaning", "change_rule", *(fixed_rows(obj) if obj else [])]
+        kind = ["kind_name"] if obj.tasks.exists() else []
+        return [*kind, "meaning", "change_rule", *map(fixed_row, obj.fixed_settings)]
 
     def get_fieldsets(self, request: HttpRequest, obj: Game | None = None) -> Any:
         if not obj:
@@ -131,7 +130,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
                 (None, {"fields": ["name", "start", "settings_file"]}),
                 (None, {"fields": own, "classes": ["from-nothing"]}),
             ]
-        fixed = obj.scoring_settings if obj.rounds_closed else []
+        fixed = obj.fixed_settings
         of_kind = obj.kind.settings() if obj.tasks.exists() else kind_fields()
         kind = ["kind_name", *(name for name in of_kind if name not in fixed)]
         rounds = [*ROUND_FIELDS, "round_seconds"]
@@ -146,7 +145,7 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         solving = [*rule_fields(), "meaning"]
         if obj.rounds_closed:
             free = [name for name in obj.rule.settings() if name not in [*fixed, *rounds]]
-            solving = ["meaning", "change_rule", *fixed_rows(obj), *free]
+            solving = ["meaning", "change_rule", *map(fixed_row, fixed), *free]
             solving += ["rescore"] if obj.rule.learns else []
         return [*general, ("Solving", {"fields": solving})]
 
