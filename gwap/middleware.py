@@ -10,7 +10,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.text import normalize_newlines
 from whitenoise.middleware import WhiteNoiseMiddleware
 
-from games.catalog.models import NotInstalled
+from games.inference.settings import NotInstalled
 from games.tasks.middleware import View
 from gwap.replies import refusal
 

@@ -55,7 +55,9 @@ class GameSettings(Strict, serializers.ModelSerializer):
             return super().build_field(name, *args)
         field_class, options = self.build_standard_field(name, setting_field(name))
         if setting.limits and setting.type is int:
-            options["min_value"], options["max_value"] = setting.limits
+            least, most = setting.limits  # Either may be infinite, which a schema cannot say.
+            options["min_value"] = max(least, options["min_value"])
+            options["max_value"] = min(most, options["max_value"])
         return field_class, options
 
     def to_representation(self, game: Game) -> dict[str, Any]:

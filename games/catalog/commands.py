@@ -11,7 +11,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from games.catalog.models import Game, NotInstalled
+from games.catalog.models import Game
+from games.inference.settings import NotInstalled
 
 
 class GwapCommand(BaseCommand):

@@ -16,17 +16,13 @@ from games.catalog.tiles import validate_tile_url
 from games.db.transactions import locked_row
 from games.inference.questions import QUESTIONS, Question
 from games.inference.rules import RULES, Rule
-from games.inference.settings import RESERVED_NAMES, SETTINGS, Configurable
+from games.inference.settings import RESERVED_NAMES, SETTINGS, Configurable, NotInstalled
 from games.tables.names import fold
 
 MAX_LABELS = 200
 
 # It is sent with `game`, when a label has been added or deleted.
 labels_changed = Signal()
-
-
-class NotInstalled(Exception):
-    """A game's rule or kind of question came from an app that the site no longer has."""
 
 
 def plain_text(text: str) -> str:

@@ -11,6 +11,7 @@ from django.db.models import F, QuerySet
 from games.aggregation.models import Proposal
 from games.catalog.models import Game
 from games.db.rows import batches
+from games.inference.questions import Question
 from games.players.models import Player
 from games.rewards.attendance import attendance
 from games.rewards.badges import BADGES
@@ -20,6 +21,12 @@ from games.tasks.showing import item_of, shown_task
 
 def data_of(player: Player) -> Iterator[str]:
     """In pieces, since one player may have tens of thousands of cards."""
+    games = Game.objects.filter(participants__player=player).order_by("pk")
+    # A kind that is not installed must raise now, or the player would get half a file.
+    return pieces_of(player, {game: game.kind for game in games})
+
+
+def pieces_of(player: Player, kinds: dict[Game, Question]) -> Iterator[str]:
     cards = Card.objects.filter(round__player=player)
     lists = {
         "answers": cards.exclude(answered_at=None),
@@ -28,7 +35,7 @@ def data_of(player: Player) -> Iterator[str]:
     yield dump(about_player(player), indent=2).removesuffix("\n}")
     for name, listed in lists.items():
         yield f',\n  "{name}": ['
-        for index, card in enumerate(about_cards(player, listed)):
+        for index, card in enumerate(about_cards(kinds, listed)):
             yield f"{',' if index else ''}\n    {dump(card)}"
         yield "\n  ]"
     yield "\n}\n"
@@ -87,10 +94,9 @@ def about_account(user: Any) -> dict[str, Any]:
     }
 
 
-def about_cards(player: Player, cards: QuerySet[Card]) -> Iterator[dict[str, Any]]:
+def about_cards(kinds: dict[Game, Question], cards: QuerySet[Card]) -> Iterator[dict[str, Any]]:
     """It leaves out a task's id, label and role, any of which could give an answer away."""
-    for game in Game.objects.filter(participants__player=player).order_by("pk"):
-        kind = game.kind
+    for game, kind in kinds.items():
         ids = cards.filter(round__game=game).order_by("pk").values_list("pk", flat=True)
         for batch in batches(list(ids)):
             for card in cards.filter(pk__in=batch).select_related("round", "task").order_by("pk"):

@@ -171,6 +171,11 @@ def in_sentences(error: ValidationError) -> list[str]:
 
 
 def dump_settings(game: Game) -> str:
+    return tomli_w.dumps(settings_table(game))
+
+
+def settings_table(game: Game) -> dict[str, Any]:
+    """What the game's settings file holds, by key."""
     table: dict[str, Any] = {}
     steps = {"delta": game.delta, "threshold": game.threshold}
     agreeing = agreeing_for(**steps)
@@ -183,15 +188,16 @@ def dump_settings(game: Game) -> str:
         elif field.name in wanted:
             table[key] = "" if (value := game.setting(field.name)) is None else value
     table["labels"] = list(game.labels.values(*LABEL_FIELDS))
-    return tomli_w.dumps(table)
+    return table
 
 
 def load_settings(game: Game, settings: Settings) -> list[str]:
     """Returns the keys that changed. Raises ValidationError, and then nothing has."""
     with changing(game.pk) as game:
-        before = tomllib.loads(dump_settings(game))
+        # The game also keeps the settings of rules that it does not use, which its file lacks.
+        before = game.extra_settings | settings_table(game)
         settings.apply(game)
         game.save()
         settings.save_labels(game)
-        after = tomllib.loads(dump_settings(game))
+        after = game.extra_settings | settings_table(game)
     return [key for key, value in after.items() if before.get(key) != value]

@@ -13,6 +13,10 @@ from functools import cache
 from typing import Any, TypeVar, get_args, get_type_hints
 
 
+class NotInstalled(Exception):
+    """A game's rule or kind of question came from an app that the site no longer has."""
+
+
 @dataclass(frozen=True)
 class Setting:
     name: str
@@ -30,7 +34,9 @@ class Setting:
         if value is None:
             return ""
         if self.limits and not self.limits[0] <= value <= self.limits[1]:
-            return self.advice or "Use {:g} to {:g}.".format(*self.limits)
+            least, most = (f"{limit:,.15g}" for limit in self.limits)
+            allowed = f"{least} or more" if self.limits[1] == math.inf else f"{least} to {most}"
+            return self.advice or f"Use {allowed}."
         return "Give a number." if self.type is float and not math.isfinite(value) else ""
 
 
@@ -60,7 +66,15 @@ class Configurable:
 
 
 SETTINGS: dict[str, Setting] = {}  # Those of every registered class.
-RESERVED_NAMES = {"agreeing", "kind", "labels", "preset", "rule"}  # A game adds its fields' names.
+# These stand beside the settings in files and the API, on a game's page, and among the options of
+# `gwap replay` and `gwap simulate`. Game adds the names of its own fields.
+RESERVED_NAMES = {
+    *("agreeing", "kind", "labels", "preset", "rule"),
+    *("change_rule", "ended_slugs", "label_lines", "meaning", "rescore", "settings_file", "start"),
+    *("answers", "commonest_share", "controls", "encoding", "out", "random_share", "seed", "tasks"),
+    *("force_color", "help", "no_color", "pythonpath", "settings", "traceback", "truth"),
+    *("verbosity", "version"),
+}
 C = TypeVar("C", bound=type[Configurable])
 
 
@@ -75,6 +89,8 @@ def add_to(registry: dict[str, Any], name: str, cls: C) -> C:
             raise ValueError(f"{cls.__name__}.{key} must be a bool, an int, a float or a str.")
         if SETTINGS[key] != own if key in SETTINGS else key in RESERVED_NAMES:
             raise ValueError(f"{cls.__name__} needs another name for {key!r}, which is in use.")
+        if problem := own.problem(own.default):  # Every game on the site would hold this value.
+            raise ValueError(f"{cls.__name__}.{key} needs another default. {problem}")
     registry[name] = cls
     SETTINGS.update(cls.settings())
     return cls

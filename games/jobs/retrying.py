@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.text import capfirst
 
 from games.db.outages import is_database_outage, is_outage
+from games.inference.settings import NotInstalled
 from games.jobs.models import Job
 from games.jobs.queue import UPKEEP, Work, subjects_of
 
@@ -60,6 +61,8 @@ def describe(error: Exception) -> str:
         return "The database was busy, full or out of reach."
     if isinstance(error, ValidationError):
         return " ".join(error.messages)
+    if isinstance(error, NotInstalled):
+        return str(error)
     if isinstance(error, OSError) and (cause := error.strerror or str(error)):
         return f"{capfirst(cause.rstrip('.'))}."
     return "Something unexpected went wrong. The site's log has the details."

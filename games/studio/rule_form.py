@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 
-from games.catalog.models import Game
+from games.catalog.models import Game, plain_text
 from games.catalog.setting_fields import setting_field
 from games.inference.questions import QUESTIONS
 from games.inference.rules import RULES, Rule
@@ -89,15 +89,21 @@ class SettingsForm(forms.ModelForm):
         for name in self.kept_if_empty & data.keys():
             if data[name] in (None, ""):
                 data[name] = self.instance.setting(name)
+        for name in data.keys() & SETTINGS.keys():
+            stored = self.instance.setting(name)
+            if isinstance(stored, str) and data[name] == plain_text(stored):
+                data[name] = stored  # A form trims text, which would make "," of an unedited ", ".
         self.instance.set_settings({name: data[name] for name in data.keys() & SETTINGS.keys()})
         return data
 
     def add_error(self, field: str | None, error: Any) -> None:
-        """The game may find fault with a setting that this form does not show."""
+        """The game may find fault with a setting that has no field here, so name it."""
         if not hasattr(error, "error_dict"):
             return super().add_error(field, error)
-        for name, errors in error.error_dict.items():
-            super().add_error(name if name in self.fields else None, ValidationError(errors))
+        for name, problems in error.message_dict.items():
+            if name in SETTINGS and name not in self.fields:
+                problems = [f"{name}: {problem}" for problem in problems]
+            super().add_error(name if name in self.fields else None, ValidationError(problems))
 
 
 class AgreeingForm(SettingsForm):

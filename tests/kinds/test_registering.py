@@ -1,19 +1,24 @@
 """The count and the rule of docs/extending.md, registered long after gwap was imported."""
 
+import math
 import tomllib
 from dataclasses import dataclass
 from unittest.mock import patch
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.core.management import load_command_class
 from django.urls import reverse
 
+from games.api.games import NewGame
 from games.catalog.models import Game
+from games.datasets.jobs import request_export
+from games.datasets.player_data import data_of
 from games.design.settings_file import dump_settings, load_settings, read_settings
 from games.inference.questions import QUESTIONS
 from games.inference.rules import RULES, register
 from games.inference.rules.paper import PaperRule
-from games.inference.settings import SETTINGS, setting
+from games.inference.settings import RESERVED_NAMES, SETTINGS, NotInstalled, setting
 from games.reports.task_history import task_history
 from games.rounds.models import Card
 from games.tasks.adding import add_tasks
@@ -128,12 +133,69 @@ def test_a_rule_can_build_on_the_papers(edit):  # noqa: F811
     assert game.rule.greets is False
 
 
-@pytest.mark.parametrize("name", ["delta", "tolerance", "slug", "agreeing"])
+def register_rule(name, value_type, declared):
+    """A strict rule called "own", with one more setting."""
+    own = {"name": "own", "__annotations__": {name: value_type}, name: declared}
+    register(dataclass(frozen=True)(type("Own", (RULES["strict"],), own)))
+
+
+@pytest.mark.parametrize("name", ["delta", "tolerance", "slug", "agreeing", "answers", "meaning"])
 def test_a_settings_name_must_be_free(name):
-    own = {"name": "own", "__annotations__": {name: int}, name: setting(7)}
     with pytest.raises(ValueError, match="which is in use"):
-        register(dataclass(frozen=True)(type("Own", (RULES["strict"],), own)))
+        register_rule(name, int, setting(7))
     assert "own" not in RULES
+
+
+def test_every_name_beside_the_settings_is_reserved(game, admin_client):
+    names = set(NewGame().fields)
+    for command in ("replay", "simulate"):
+        parser = load_command_class("gwap", command).create_parser("gwap", command)
+        names |= {action.dest for action in parser._actions}
+    for address in (f"{GAMES}add/", f"{GAMES}{game.pk}/change/"):
+        page = admin_client.get(address).context["adminform"]
+        names |= {*page.form.fields, *page.readonly_fields}
+    assert names - SETTINGS.keys() - RESERVED_NAMES == set()
+
+
+def test_a_default_must_be_within_its_limits():
+    with pytest.raises(ValueError, match="Use 1 to 2,000,000"):
+        register_rule("most", int, setting(0, limits=(1, 2_000_000)))
+
+
+def test_a_whole_number_may_have_no_upper_limit(game):
+    register_rule("most", int, setting(1, limits=(1, math.inf)))
+    assert "most" in Api().send("GET", "schema/").text
+    with pytest.raises(ValidationError, match="Use 1 or more"):
+        load_settings(game, read_settings(b"most = 0"))
+
+
+def test_a_page_does_not_trim_text_that_was_not_edited(game, edit):  # noqa: F811
+    register_rule("joiner", str, setting(", "))
+    edit(game, rule_name="own", witnesses=3, joiner=", ")
+    assert game.rule.joiner == ", "
+
+
+def test_a_change_to_an_unused_rules_setting_is_told():
+    assert load_settings(GameFactory(), read_settings(b"witnesses = 4")) == ["witnesses"]
+
+
+def test_a_fixed_setting_has_its_help_and_is_named_in_an_error(game, edit):  # noqa: F811
+    play_round(game, choose=one_too_many)
+    Game.objects.update(extra_settings={"witnesses": 30})  # An earlier release allowed it.
+    page = edit(game)
+    assert "witnesses: Use 1 to 20." in page
+    assert "So many players must give the same answer." in page
+
+
+def test_jobs_and_downloads_say_which_app_is_gone(game):
+    player = play_round(game, choose=one_too_many).player
+    export = request_export(game, "labels")
+    del QUESTIONS["count"]
+    run_jobs()
+    export.refresh_from_db()
+    assert "needs the kind of question “count”" in export.error
+    with pytest.raises(NotInstalled):
+        data_of(player)
 
 
 @pytest.mark.parametrize(("registry", "name"), [(QUESTIONS, "count"), (RULES, "strict")])

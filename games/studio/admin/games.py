@@ -15,6 +15,7 @@ from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for
 from games.catalog.setting_fields import setting_field
 from games.design.changes import Change, Rescoring, obstacles, open_game
 from games.design.jobs import request_deletion
+from games.inference.settings import SETTINGS
 from games.studio.admin.covers import CoverAdmin
 from games.studio.admin.game_forms import GameForm, NewGameForm, UnplayedGameForm
 from games.studio.admin.labels import LabelInline, search_for_deleted
@@ -111,6 +112,8 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         form = NewGameForm if not obj else GameForm if obj.rounds_closed else UnplayedGameForm
         names = set(flatten_fieldsets(self.get_fieldsets(request, obj)))
         names -= set(self.get_readonly_fields(request, obj))
+        # Read-only rows take their help from here.
+        options["help_texts"] = {name: setting.help for name, setting in SETTINGS.items()}
         return super().get_form(request, obj, *args, form=with_fields(form, names), **options)
 
     def get_inlines(self, request: HttpRequest, obj: Game | None = None) -> Any:

@@ -1,6 +1,5 @@
 """Downloading a game's settings, and loading a file or a preset."""
 
-import tomllib
 from typing import Any
 
 from django import forms
@@ -19,6 +18,7 @@ from games.design.settings_file import (
     in_sentences,
     load_settings,
     read_settings,
+    settings_table,
 )
 from games.studio.game_pages import game_page, log, render_page
 from games.studio.stale_pages import changed_since, conflict, fingerprints_input
@@ -44,7 +44,7 @@ def settings_file(request: HttpRequest, game: Game) -> HttpResponse:
         try:
             settings = read_settings(form.cleaned_data["source"])
             with locked_game(game.pk) as present:
-                elsewhere = changed_since(request.POST, settings_of(present))
+                elsewhere = changed_since(request.POST, settings_table(present))
                 changed = load_settings(game, settings)
                 if undone := ", ".join(key for key in changed if key in elsewhere):
                     raise conflict(f"settings that this would replace were changed: {undone}")
@@ -55,12 +55,8 @@ def settings_file(request: HttpRequest, game: Game) -> HttpResponse:
             log(request.user, game, message)
             messages.success(request, message)
             return redirect(request.path)
-    context = {"form": form, "fingerprints": fingerprints_input(settings_of(game))}
+    context = {"form": form, "fingerprints": fingerprints_input(settings_table(game))}
     return render_page(request, game, "settings_file", title="Settings file", **context)
-
-
-def settings_of(game: Game) -> dict[str, Any]:
-    return tomllib.loads(dump_settings(game))
 
 
 @game_page("settings-file/download/", Ability.DESIGN)
