@@ -27,7 +27,7 @@ from games.api.access import (
 from games.api.errors import TooLarge
 from games.catalog.former_slugs import redirect_to_present_slug
 from games.catalog.models import Game
-from games.catalog.roles import Ability, abilities, games_for
+from games.catalog.roles import Ability, games_for, may
 from games.players.models import Player
 from games.tasks.showing import VISIBLE
 
@@ -100,9 +100,8 @@ class StaffEndpoint(Endpoint):
         return games_for(self.request.user, Ability.ENTER)
 
     def game(self, needs: Ability) -> Game:
-        user = self.request.user
         game = get_object_or_404(self.known_games(), slug=self.kwargs["slug"])
-        if needs not in abilities(user, game):
+        if not may(self.request.user, needs, game.pk):
             raise exceptions.PermissionDenied(f"Your role in this game does not let you {needs}.")
         return game
 

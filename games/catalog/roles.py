@@ -37,6 +37,12 @@ def games_for(user: Any, ability: Ability) -> QuerySet[Game]:
     return games.filter(pk__in=roles.values("game"))
 
 
+def may(user: Any, ability: Ability, game_id: int | None = None) -> bool:
+    """Whether the user has the ability in this game or, if none is given, in any."""
+    games = games_for(user, ability)
+    return (games.filter(pk=game_id) if game_id else games).exists()
+
+
 def abilities(user: Any, game: Game) -> set[Ability]:
     if not user.is_active or game.deleted:
         return set()

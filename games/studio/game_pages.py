@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from games.catalog.models import Game
-from games.catalog.roles import Ability, abilities, games_for
+from games.catalog.roles import Ability, abilities, games_for, may
 from games.inference.questions.base import NotAnAnswer
 from games.tasks.middleware import View
 from games.tasks.models import Task
@@ -26,7 +26,7 @@ class Page(NamedTuple):
 
     def respond(self, request: HttpRequest, game_id: int, **arguments: Any) -> HttpResponseBase:
         game = get_object_or_404(games_for(request.user, Ability.ENTER), pk=game_id)
-        if self.needs not in abilities(request.user, game):
+        if not may(request.user, self.needs, game.pk):
             raise PermissionDenied
         return self.view(request, game, **arguments)
 

@@ -9,7 +9,7 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from games.catalog.roles import Ability, games_for
+from games.catalog.roles import Ability, may
 from games.studio import pages
 from games.studio.double_clicks import once
 from games.studio.game_pages import PAGES
@@ -38,7 +38,7 @@ class LimitedLoginForm(AdminAuthenticationForm):
         return self.cleaned_data
 
     def confirm_login_allowed(self, user: Any) -> None:
-        if not games_for(user, Ability.ENTER).exists():
+        if not may(user, Ability.ENTER):
             super().confirm_login_allowed(user)
 
 
@@ -50,7 +50,7 @@ class StudioSite(admin.AdminSite):
     login_template = "studio/login.html"
 
     def has_permission(self, request: HttpRequest) -> bool:
-        return super().has_permission(request) or games_for(request.user, Ability.ENTER).exists()
+        return super().has_permission(request) or may(request.user, Ability.ENTER)
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Mix MergingAdmin into every admin, including those of Django and of other apps."""

@@ -11,7 +11,7 @@ from django.urls import path, reverse
 from django.utils.html import format_html, format_html_join
 
 from games.catalog.models import Game, Membership, locked_game
-from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for
+from games.catalog.roles import ROLES_WITH, Ability, abilities, games_for, may
 from games.catalog.setting_fields import setting_field
 from games.design.changes import Change, Rescoring, obstacles, open_game
 from games.design.jobs import request_deletion
@@ -78,14 +78,10 @@ class GameAdmin(CoverAdmin, RefusingAdmin):
         return not obj or self.has_change_permission(request, obj)
 
     def has_change_permission(self, request: HttpRequest, obj: Game | None = None) -> bool:
-        if obj:
-            return Ability.DESIGN in abilities(request.user, obj)
-        return games_for(request.user, Ability.DESIGN).exists()
+        return may(request.user, Ability.DESIGN, obj.pk if obj else None)
 
     def has_delete_permission(self, request: HttpRequest, obj: Game | None = None) -> bool:
-        if obj:
-            return Ability.OWN in abilities(request.user, obj)
-        return games_for(request.user, Ability.OWN).exists()
+        return may(request.user, Ability.OWN, obj.pk if obj else None)
 
     def response_action(self, request: HttpRequest, queryset: QuerySet[Game]) -> Any:
         needs = (

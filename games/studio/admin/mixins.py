@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from games.catalog.roles import Ability, games_for
+from games.catalog.roles import Ability, games_for, may
 from games.design.changes import Refused
 
 
@@ -34,18 +34,14 @@ class PerGame(admin.ModelAdmin):
         games = games_for(request.user, self.needs).values_list("pk", flat=True)
         return super().get_queryset(request).filter(game__in=list(games))
 
-    def may(self, request: HttpRequest, ability: Ability, obj: Any = None) -> bool:
-        games = games_for(request.user, ability)
-        return (games.filter(pk=obj.game_id) if obj else games).exists()
-
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_superuser or self.may(request, self.needs, obj)
+        return request.user.is_superuser or may(request.user, self.needs, obj and obj.game_id)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.may(request, Ability.DESIGN, obj)
+        return may(request.user, Ability.DESIGN, obj and obj.game_id)
 
     has_add_permission = has_delete_permission = has_change_permission
 

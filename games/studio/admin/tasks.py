@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 
 from games.aggregation.jobs import recompute_game
 from games.catalog.models import Game
-from games.catalog.roles import Ability, abilities, games_for
+from games.catalog.roles import Ability, abilities, games_for, may
 from games.design.controls import set_lesson
 from games.inference.state import OPEN_POOL, Outcome, Status
 from games.jobs.status import status_of
@@ -85,7 +85,7 @@ class TaskAdmin(RefusingAdmin, BrowsingAdmin, PerGame):
 
     def has_change_permission(self, request: HttpRequest, obj: Task | None = None) -> bool:
         expert = obj is None or bool(obj.truth)
-        return expert and self.may(request, Ability.DESIGN, obj)
+        return expert and may(request.user, Ability.DESIGN, obj.game_id if obj else None)
 
     def get_fields(self, request: HttpRequest, obj: Task | None = None) -> Any:
         shown = super().get_fields(request, obj)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from games.aggregation.decisions import DecidedMeanwhile, decide, revocable_decision, take_back
 from games.aggregation.models import Decision
 from games.catalog.models import Game
-from games.catalog.roles import Ability, abilities
+from games.catalog.roles import Ability, may
 from games.db.transactions import snapshot
 from games.inference.decisions import Verb
 from games.reports.flags import passes_since_review
@@ -65,11 +65,8 @@ def decide_task(request: HttpRequest, game: Game, task_id: int) -> HttpResponse:
     label = ""
     if verb == Verb.LABEL and not (label := posted_answer(request, game, task)):
         return redirect(back)
-    if (
-        task.truth
-        and label not in ("", task.truth)
-        and Ability.DESIGN in abilities(request.user, game)
-    ):
+    corrects_control = task.truth and label not in ("", task.truth)
+    if corrects_control and may(request.user, Ability.DESIGN, game.pk):
         return redirect(
             reverse("admin:game_correct", args=[game.pk, task.pk], query={"answer": label})
         )

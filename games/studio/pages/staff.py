@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from games.catalog.models import Game, Membership, locked_game
-from games.catalog.roles import Ability, abilities, set_role
+from games.catalog.roles import Ability, may, set_role
 from games.studio.game_pages import game_page, log, render_page
 from games.studio.receivers import GONE
 from games.studio.stale_pages import changed_since, conflict, fingerprints_input
@@ -51,7 +51,7 @@ def staff(request: HttpRequest, game: Game) -> HttpResponse:
             log(request.user, game, done)
             link = request.build_absolute_uri(reverse("admin:catalog_game_changelist"))
             messages.success(request, f"{done} Send them this link: {link}" if role else done)
-            still_owner = Ability.OWN in abilities(request.user, game)
+            still_owner = may(request.user, Ability.OWN, game.pk)
             return redirect(request.path if still_owner else "/")
     members = game.memberships.select_related("user").order_by("user__username")
     context = {"form": form, "members": members, "fingerprints": fingerprints_input(roles_of(game))}
