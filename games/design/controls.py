@@ -14,9 +14,13 @@ from games.tasks.showing import lessons
 
 
 class Stock(NamedTuple):
-    key: str
     name: str
-    controls: int
+    expert: int
+    promoted: int
+
+    @property
+    def controls(self) -> int:
+        return self.expert + self.promoted
 
 
 def stock_of(game: Game) -> list[Stock]:
@@ -27,7 +31,8 @@ def stock_of(game: Game) -> list[Stock]:
     # Lessons are never dealt. They have a query of their own, so that each reads only an index.
     counts.subtract(game.tasks.filter(lesson__gt="").values_list("pool", flat=True))
     return [
-        Stock(key, name, sum(counts[pool(key)] for pool in pools)) for key, name in names.items()
+        Stock(name, counts[expert_pool(key)], counts[promoted_pool(key)])
+        for key, name in names.items()
     ]
 
 

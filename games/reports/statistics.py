@@ -8,8 +8,9 @@ from django.db.models.functions import Floor, Least
 
 from games.catalog.models import Game
 from games.db.transactions import snapshot
+from games.design.controls import stock_of
 from games.evaluation.report import Evaluation
-from games.inference.state import Outcome, Status, expert_pool, promoted_pool
+from games.inference.state import Outcome, Status
 from games.reports.evaluation import default_agreeing, finished_tasks
 from games.reports.progress import progress
 from games.reports.suspects import missed_controls, suspects
@@ -111,18 +112,14 @@ def saving(game: Game, answers: QuerySet[Card]) -> dict[str, int]:
 
 def controls(game: Game, rounds: QuerySet[Round]) -> dict[str, Any]:
     """What can still be dealt, and how many recent rounds got fewer than they were due."""
-    pools = Counter(dict(game.tasks.filter(lesson="").values_list("pool").annotate(Count("pk"))))
     recent = rounds.filter(number__gt=game.rounds_closed - RECENT_ROUNDS)
     new_controls = Count("cards", filter=Q(cards__control=True, cards__recheck=False))
     dealt = new_controls + F("controls_unreached")
+    deals_promoted = game.rule.deals_promoted
     return {
         "labels": [
-            {
-                "label": name,
-                "expert": pools[expert_pool(key)],
-                "promoted": pools[promoted_pool(key)] if game.rule.deals_promoted else 0,
-            }
-            for key, name in game.kind.strata_names.items()
+            {"label": name, "expert": expert, "promoted": promoted if deals_promoted else 0}
+            for name, expert, promoted in stock_of(game)
         ],
         "recent_rounds": recent.count(),
         "short_rounds": recent.annotate(dealt=dealt).filter(dealt__lt=F("controls_due")).count(),
