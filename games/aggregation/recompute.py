@@ -35,7 +35,7 @@ lock = Lock()
 # One entry for each block that is running, in any thread. The first is the process's own setting.
 thresholds_found: list[tuple[int, int, int]] = []
 
-# Under one hold of the lock. A task costs most, since its cards are paid again.
+# So many are stored each time the game is locked. Tasks are slow, as their cards are paid again.
 TASKS_AT_ONCE, ROWS_AT_ONCE = 500, 2000
 
 

@@ -94,7 +94,10 @@ def cards_of_tasks(task_ids: list[int]) -> QuerySet[Card]:
 
 
 def mark_same_device(round: Round, cards: list[Card], device: UUID) -> None:
-    """Store it on the cards, since erasing a player forgets their device."""
+    """Mark the answers that an earlier player on this device gave too.
+
+    A recompute could not work that out again, since erasing a player forgets their device.
+    """
     answers = [card for card in cards if card.label and not card.control]
     earlier = Card.objects.filter(
         task__in=[card.task_id for card in answers],

@@ -42,7 +42,7 @@ def pseudonym(game_id: int, player_id: int) -> str:
 
 
 def counted_cards(game: Game) -> QuerySet[Card]:
-    """`said` is the answer that the table gives."""
+    """The table's `label` comes from `said`, which a bundle replaces to hide typed words."""
     cards = Card.objects.filter(round__game=game, outcome=Outcome.ANSWERED, repeat=0)
     excluded = game.participants.filter(excluded=True).values_list("player", flat=True)
     return cards.exclude(player__in=list(excluded)).annotate(said=F("label"))

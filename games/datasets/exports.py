@@ -33,7 +33,7 @@ FORMATS = {  # `choices_of` says which of these a game has.
 
 class Written(NamedTuple):
     rows: int
-    # The rest are a bundle's, as an Export keeps them.
+    # Only a bundle has these. Export has a field for each.
     basis: str = ""
     flagged: int = 0
     last_task: int = 0

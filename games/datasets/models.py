@@ -80,7 +80,7 @@ class Publication(models.Model):
 
     bundle = models.OneToOneField(Export, models.SET_NULL, null=True, editable=False)
     published_at = models.DateTimeField(null=True, editable=False)
-    last_seq = models.BigIntegerField(default=0, editable=False)  # It was the game's at that time.
+    last_seq = models.BigIntegerField(default=0, editable=False)  # The game's, when published.
 
     def __str__(self) -> str:
         return f"The publication of {self.game}"

@@ -18,5 +18,5 @@ def remove_file(instance: Export, **kwargs: Any) -> None:
 
 @receiver(controls_requeued)
 def keep_bundle_public(game: Game, old_last_seq: int, **kwargs: Any) -> None:
-    """A longer line hides the bundle, since it otherwise means that there is more to play."""
+    """A higher `last_seq` would hide the bundle, as if there were new tasks to play."""
     Publication.objects.filter(game=game, last_seq=old_last_seq).update(last_seq=game.last_seq)

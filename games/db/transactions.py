@@ -15,7 +15,7 @@ from games.db.sql import execute
 
 M = TypeVar("M", bound=Model)
 
-LONGEST_SLEEP = 0.1  # Of a writer that finds SQLite's one lock taken.
+LONGEST_SLEEP = 0.1  # A writer that finds SQLite locked sleeps up to so long between tries.
 NO_FLUSH = "set_config('synchronous_commit', 'off', TRUE) = 'off'"
 # Behind a pooler, the JIT can be turned off only for a transaction at a time.
 NO_JIT = "set_config('jit', 'off', TRUE) = 'off'"

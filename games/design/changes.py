@@ -43,7 +43,7 @@ NOT_AGREED = Rescoring()
 
 
 class Change:
-    """Make it under the game's lock, then save the change, then call `check`."""
+    """Remembers a game as it was. Make one under the lock, save the game, then call `check`."""
 
     def __init__(self, game: Game) -> None:
         self.before, self.labels, self.lacks = copy(game), set(game.label_names), lacks(game)

@@ -13,7 +13,7 @@ from games.tables.names import fold
 
 
 class Search(NamedTuple):
-    """Where a label was in use, at one moment of its game."""
+    """Whether any task or card had a label, when the game was as `game` has it."""
 
     game: Game
     in_tasks: bool

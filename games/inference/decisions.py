@@ -19,7 +19,7 @@ class Verb(StrEnum):
 def decided(
     question: Question, task: TaskState, truth: str, verb: str, label: str = ""
 ) -> TaskState:
-    """`truth` is the label of an expert control, which stays one: only a correction changes it."""
+    """The task after the decision. An expert control keeps its `truth` under any decision."""
     if verb == Verb.KEEP:
         review = "" if task.review == Review.ONE_DEVICE else task.review
         return replace(task, flags=0, passes=0, review=review)

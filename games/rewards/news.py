@@ -35,7 +35,7 @@ def take_news(participant: Participant, round_id: int = 0) -> News:
 def mark_as_told(
     participant_id: int, answers: int, points: int, announced: dict[str, int]
 ) -> tuple[QuerySet[Participant], dict[str, Any]]:
-    """By subtraction, since more may have been confirmed meanwhile."""
+    """Subtract what was told, and do not reset, since more may have been confirmed meanwhile."""
     untold = Participant.objects.filter(
         pk=participant_id, news__gte=answers, news_points__gte=points
     )

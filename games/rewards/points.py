@@ -15,8 +15,8 @@ from games.players.models import Participant
 from games.rounds.models import Card, Round
 
 POINTS = 10  # For a control, whose label is drawn evenly.
-# For an open task, as a round gives one label again and again. Open tasks are skewed, so at a flat
-# rate the commonest label would pay well with no look at the card.
+# For an open task: the first, second and later times that a round gives one label. At a flat rate,
+# always giving the commonest label would pay well with no look at the card.
 OPEN_POINTS = (20, 10, 5)
 TOTALS = ("points", "confirmed", "perfect")  # The fields of a Participant that `totals` gives.
 SUMS = (*TOTALS, "news", "news_points")
@@ -110,6 +110,6 @@ def cards_in(round_ids: list[int]) -> QuerySet[Card, Any]:
 def add_to_totals(
     game_id: int, player_id: int, *amounts: int
 ) -> tuple[QuerySet[Participant], dict[str, Any]]:
-    """By addition, since the player may be reading their news at this moment."""
+    """Add in the database, since a page may be subtracting the player's news at this moment."""
     sums = {name: F(name) + amount for name, amount in zip(SUMS, amounts, strict=True)}
     return Participant.objects.filter(game=game_id, player=player_id), {**sums, "unranked": True}

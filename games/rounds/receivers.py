@@ -91,5 +91,5 @@ def move_cards(game: Game, guest: Player, account: Player) -> bool:
 
 
 def precedence(card: Card) -> tuple[bool, bool, bool, int]:
-    """The least comes first. A recheck is already a repeat, so it never takes the first place."""
+    """A sort key that puts first the card that counts. A recheck is a repeat, so it sorts later."""
     return card.repeat > 0, card.outcome == Outcome.UNANSWERED, card.round.is_open, card.pk

@@ -194,6 +194,6 @@ class TaskAdmin(RefusingAdmin, BrowsingAdmin, PerGame):
 
 
 def ranked_scores(task: Task) -> list[tuple[str, float]]:
-    if task.truth:  # On an expert control, scores only test the adaptive rule.
+    if task.truth:  # An expert control's scores come only from the adaptive rule's self-test.
         return []
     return task.game.kind.ranking(task.scores)
