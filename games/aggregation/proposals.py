@@ -49,7 +49,8 @@ def draft(game: Game, about: str, subject: int, **values: Any) -> Proposal:
 def check(proposal: Proposal) -> None:
     """Raise ValidationError if the change cannot be made to the game as it is now."""
     game = rebuild_with(proposal).game
-    if not subject_row(game, proposal.about, proposal.subject).filter(**proposal.old).exists():
+    now = subject_row(game, proposal.about, proposal.subject).values(*proposal.old).first()
+    if now != proposal.old:  # A filter would compare JSON by its spelling on SQLite.
         raise ValidationError(f"The {proposal.about} has changed since this was proposed.")
     if proposal.about == About.CONTROL:
         candidates = game.tasks.get(pk=proposal.subject).candidates

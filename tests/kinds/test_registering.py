@@ -8,6 +8,8 @@ from unittest.mock import patch
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.management import load_command_class
+from django.db.models import JSONField, Value
+from django.db.models.functions import Cast
 from django.urls import reverse
 
 from games.api.games import NewGame
@@ -118,6 +120,15 @@ def test_undo_changes_to_another_apps_rule_and_back(change, admin_client):  # no
     game.refresh_from_db()
     assert set(game.tasks.filter(truth="").values_list("answers", flat=True)) == {1}
     change(game, address, rule_data(game, rule_name="paper"))
+
+
+def test_undo_works_on_settings_that_were_restored_from_postgresql(game, change):  # noqa: F811
+    play_round(game, choose=one_too_many)
+    spelled = Value('{"least": 0.00001, "tolerance": 1, "witnesses": 3}')  # Python writes 1e-05.
+    Game.objects.update(extra_settings=Cast(spelled, JSONField()))
+    change(game, url("change_rule", game), rule_data(game, tolerance=1, witnesses=2))
+    game.refresh_from_db()
+    assert game.rule.witnesses == 2
 
 
 def test_a_rule_can_build_on_the_papers(edit):  # noqa: F811
