@@ -168,7 +168,7 @@ MEDIA_ROOT = DATA_DIR / "media"
 MEDIA_URL = "/media/"
 IMPORT_PRIVATE_ADDRESSES = variables.flag("GWAP_IMPORT_PRIVATE_ADDRESSES")
 
-# Only rate limits are cached, and for a few seconds the replies to account forms.
+# Only rate limits are cached, and for two minutes the replies to account forms.
 if REDIS_URL:
     CACHES = {
         "default": {

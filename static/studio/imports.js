@@ -4,6 +4,7 @@ upload?.addEventListener("change", ({ target }) => {
   target.setCustomValidity(target.files[0]?.size > Number(limit) ? tooLarge : "");
 });
 upload?.addEventListener("submit", () => (document.getElementById("sending").hidden = false));
+upload?.addEventListener("unsent", () => (document.getElementById("sending").hidden = true));
 
 // Only the bar is replaced while the job runs, so that the keyboard's focus stays where it is.
 async function follow(delay) {

@@ -35,6 +35,7 @@ document.addEventListener("submit", () => {
   lock();
   setTimeout(unlock, MILLISECONDS_TO_RETRY);
 });
+document.addEventListener("unsent", unlock);
 document.addEventListener("click", (event) => {
   if (event.target.closest("[aria-disabled]")) event.preventDefault();
 });

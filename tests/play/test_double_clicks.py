@@ -168,6 +168,14 @@ def test_only_one_of_those_who_add_a_key_at_once_succeeds():
         assert sum(pool.map(add, sorted(list(range(50)) * 8))) == 50
 
 
+def test_a_sign_up_whose_reply_was_lost_can_be_reloaded_a_minute_later(client, monkeypatch):
+    send(Client(), "/accounts/signup/", SIGN_UP)
+    later = time.time() + 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    send(client, "/accounts/signup/", SIGN_UP)
+    assert "signed in as" in client.get("/accounts/").text
+
+
 def test_the_sweep_takes_a_reply_off_the_disk_once_it_has_expired(client, settings, monkeypatch):
     caches["replies"].clear()
     send(client, "/accounts/signup/", SIGN_UP)

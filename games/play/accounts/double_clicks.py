@@ -19,7 +19,7 @@ from games.tasks.middleware import View
 ACCOUNT_PATHS = re.compile(
     r"/accounts/.*|/admin/(login|logout|password_change)/|/privacy/erase/|/setup/.*"
 )
-REPLY_SECONDS = 10
+REPLY_SECONDS = 120  # It is long enough to reload the page after a reply was lost.
 LOCK_SECONDS = 30  # It outlasts a slow mail server, and lapses if its process is killed.
 
 
