@@ -53,7 +53,8 @@ class OpenCard(serializers.Serializer):
 
 
 class RevealedCard(serializers.Serializer):
-    item = Item()
+    item = Item(help_text="Empty if the player flagged it.")
+    outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
     verdict = serializers.ChoiceField(
         ["right", "solved", "wrong", "waiting", "set-aside", "passed"]
     )

@@ -9,13 +9,17 @@ from django.db.models import F, QuerySet
 from games.catalog.models import Game
 from games.db.compiled import Query, Update
 from games.db.sql import execute_both, fetch
-from games.inference.dealing import RECENT_ROUNDS, PoolEntry
+from games.inference.dealing import MOST_MEETINGS, RECENT_ROUNDS, PoolEntry
 from games.players.models import Player
 from games.rounds.models import Card, Round
 from games.tasks.models import Task
 
 # A scalar subquery, because PostgreSQL may answer EXISTS by reading all of the player's cards.
-MEETINGS = "(SELECT MAX(repeat) + 1 FROM rounds_card WHERE task_id = task.id AND player_id = %s)"
+# A control that the player flagged counts as used up, so that it is never their recheck.
+MEETINGS = f"""(
+    SELECT MAX(CASE outcome WHEN 'flagged' THEN {MOST_MEETINGS} ELSE repeat + 1 END)
+    FROM rounds_card WHERE task_id = task.id AND player_id = %s
+)"""
 # Lessons show their label, so they are never dealt.
 IN_POOL = "FROM tasks_task task WHERE game_id = %s AND lesson = '' AND pool = %s AND seq >= %s"
 COLUMNS = f'id, seq, needs, "out", top, {MEETINGS}'

@@ -8,6 +8,7 @@ from games.catalog.models import Game
 from games.inference.state import Outcome, Status
 from games.rounds.closing import cards_with_tasks
 from games.rounds.models import Card, Round
+from games.tasks.models import Task
 from games.tasks.showing import in_words, shown_task
 
 OTHERS_SHOWN = 3
@@ -17,6 +18,7 @@ class Revealed(NamedTuple):
     """One card, with labels by name. Only a solved task has its `known` label and its `votes`."""
 
     item: dict[str, Any]
+    outcome: str
     verdict: str
     given: str
     points: int
@@ -48,9 +50,12 @@ def round_with_reveal_due(game: Game, player_id: int) -> Round | None:
 
 def revealed(round: Round, card: Card, name: Callable[[str], str] | None = None) -> Revealed:
     task, kind = card.task, round.game.kind
+    if card.outcome == Outcome.FLAGGED:  # The player must not be shown it again.
+        task = Task()
     name = name or partial(in_words, kind, candidates=task.candidates)
     shown = Revealed(
         shown_task(round.game, task),
+        card.outcome,
         verdict(round, card),
         card.label and name(card.label),
         card.points,

@@ -8,7 +8,7 @@ from games.players.models import Player
 from games.tasks.adding import add_tasks
 from games.tasks.models import Task
 from tests.factories import GameFactory, make_game
-from tests.playing import play_round, right, wrong
+from tests.playing import cards_of, play_round, right, wrong
 
 pytestmark = pytest.mark.django_db
 
@@ -79,3 +79,17 @@ def test_the_profile_shows_a_judged_link_too(client, links):
     play(client, links, lambda card: LINK)
     profile = " ".join(strip_tags(client.get("/profile/").text).split())
     assert f"{LINK} Yes The answer is “No”" in profile
+
+
+@pytest.mark.parametrize("on_profile", [False, True])
+def test_a_flagged_item_is_called_reported_and_not_shown_again(client, on_profile):
+    game = make_game()
+    for task in game.tasks.all():
+        game.tasks.filter(pk=task.pk).update(image=f"{task.pk:032}.webp")
+    passes = [Outcome.FLAGGED, Outcome.BROKEN, *[Outcome.SKIPPED] * 4]
+    reveal = game.get_absolute_url() + play(client, game, lambda card: passes[card.position])
+    page = client.get("/profile/" if on_profile else reveal).text
+    shown = [card.task.image.name in page for card in cards_of(game.rounds.get())]
+    assert shown == [False] + [True] * 5
+    words = ["You reported it as unsuitable", "Reported as broken", "No answer"]
+    assert [page.count(each) for each in words] == [1, 1, 4]

@@ -54,6 +54,15 @@ def test_the_simulator_deals_and_weighs_every_round_as_the_live_game_does(rule):
     verify(game)
 
 
+def test_a_control_is_not_dealt_again_to_the_player_who_flagged_it():
+    game, player = make_game(tasks=40), PlayerFactory()
+    unsuitable = game.tasks.exclude(truth="").first()
+    for _ in range(7):
+        play_round(game, player, lambda c: Outcome.FLAGGED if c.task == unsuitable else right(c))
+    assert Card.objects.filter(recheck=True).count() >= 4
+    assert unsuitable.cards.count() == 1
+
+
 def test_a_player_who_has_seen_every_control_gets_one_again_in_a_full_round():
     game, player = make_game(tasks=60), PlayerFactory()
     rounds = [play_round(game, player) for _ in range(10)]
