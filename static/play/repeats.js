@@ -9,7 +9,7 @@ const REACTION_MS = 200; // Counted from the new screen, in case the reply was s
 const SAME_SPOT_PX = 32;
 
 // The shield covers the spot that was tapped, so that an automated browser waits and loses no click.
-const shield = Object.assign(document.createElement("div"), { className: "shield" });
+const shield = Object.assign(document.createElement("div"), { id: "shield" });
 const note = $("#repeated");
 let lastPress, uncovering, hidingNote;
 let guardedUntil = 0;

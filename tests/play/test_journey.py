@@ -78,6 +78,8 @@ def test_from_first_visit_to_sign_up(browser, url, screen, tmp_path):
     page.get_by_role("link", name="Profile").click()
     page.wait_for_url("**/profile/")
     check("h1", "profile")
+    emblem, plate = (page.locator(part).first.bounding_box() for part in (".emblem", ".shield"))
+    assert emblem["x"] <= plate["x"] < plate["x"] + plate["width"] <= emblem["x"] + emblem["width"]
     assert not faults
     page.goto(f"{url}/missing/")
     check(".oops", "error")

@@ -8,12 +8,14 @@ from playwright.sync_api import expect
 from games.datasets.jobs import request_export
 from games.players.models import Player
 from games.studio.game_pages import TABS, log
-from tests.factories import make_game
+from tests.factories import fill, make_game
 from tests.play.browsing import screenshot
-from tests.playing import play_out, run_jobs
+from tests.playing import key, play_out, run_jobs
 from tests.site.test_access import world  # noqa: F401
 from tests.studio.preparing import add_example, miss_in_audit
 from tests.studio.signed_in import tab  # noqa: F401
+from tests.studio.test_games import picture
+from tests.studio.test_suspects import play
 
 LONG_NAME = "camera_trap_north_meadow_20260104_120000_burst_"
 PAGE_WIDTH = "document.documentElement.scrollWidth"
@@ -35,6 +37,7 @@ def test_no_page_is_wider_than_a_phone(tab, world):
     addresses = [f"/admin/games/{game.pk}/{route}" for route in routes]
     addresses += [each.address(game) for each in TABS]
     addresses += [f"/admin/tasks/task/{world.rows['task'].pk}/change/"]
+    addresses += [f"/admin/rounds/round/{world.rows['round'].pk}/change/"]
 
     tab.set_viewport_size({"width": 390, "height": 664})
     too_wide = []
@@ -80,13 +83,25 @@ def test_a_phone_shows_what_matters_without_a_scroll(tab, tmp_path):
 
     tab.goto(f"/admin/catalog/game/{game.pk}/change/")
     tab.fill("#id_controls_per_round", "5")
+    cover = {"name": "cover.png", "mimeType": "image/png", "buffer": picture().read()}
+    tab.set_input_files("#id_cover", cover)
     tab.click("[name=_save]")
     expect(tab.get_by_text("cannot be open like this")).to_be_in_viewport()
+    expect(tab.get_by_text("Choose the cover again")).to_be_in_viewport()
     screenshot(tab, tmp_path / "refusal.png")
 
+    fill(game, tasks=32, controls=6)
+    play(game, 8, lambda card: key(game, "cat"))
     play_out(game)
-    tab.goto(tables := f"/admin/games/{game.pk}/dashboard/evaluation/")
-    run_jobs()
-    tab.goto(tables)
-    expect(tab.get_by_text("Adjusted Rand")).to_be_attached()
-    assert tab.evaluate(PAGE_WIDTH) == 390
+    tab.goto(f"/admin/games/{game.pk}/undo/rule/")
+    tab.fill("#id_alpha", "-1")
+    tab.click("text=See what would change")
+    expect(tab.locator(".errorlist")).to_be_in_viewport()
+
+    for route, last_cell in {"": "Exclude…", "evaluation/": "Adjusted Rand"}.items():
+        tab.goto(address := f"/admin/games/{game.pk}/dashboard/{route}")
+        run_jobs()
+        tab.goto(address)
+        table = tab.locator(".scrolls", has_text=last_cell)
+        assert table.evaluate("box => box.scrollWidth <= box.clientWidth"), last_cell
+        assert tab.evaluate(PAGE_WIDTH) == 390
