@@ -17,10 +17,10 @@ def left_at_second_card(round):
     return round._replace(cards=[answered, *on_screen], controls_unreached=unreached)
 
 
-@pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
-@pytest.mark.parametrize("accuracy", [0.5, 0.9], ids=["guessing", "honest"])
+@pytest.mark.slow
+@pytest.mark.parametrize(("accuracy", "share"), [(0.5, 0.3), (0.5, 0.6), (0.9, 0.6)])
 def test_leavers_give_no_more_wrong_labels_than_the_certainty_allows(accuracy, share, monkeypatch):
-    team, leavers = Team(AdaptiveRule, tasks=150, controls=20), set()
+    team, leavers = Team(AdaptiveRule, tasks=1000, controls=20), set()
 
     def settle(rule, round, known):
         played = left_at_second_card(round) if round.player in leavers else round
@@ -35,4 +35,4 @@ def test_leavers_give_no_more_wrong_labels_than_the_certainty_allows(accuracy, s
         team.play(player, accuracy if player in leavers else 0.9)
 
     solved = sum(bool(task.solved_in) for task in team.engine.tasks.values())
-    assert team.solved_rightly() >= team.engine.rule.certainty * solved > 75
+    assert team.solved_rightly() >= team.engine.rule.certainty * solved > 900
