@@ -61,8 +61,10 @@ class Reader:
     def follow(self, name, role="link", page=None):
         page = page or self.admin
         self.words += page.inner_text("body") + name
-        page.get_by_role(role, name=re.compile(f"^{name}")).first.click(timeout=PATIENCE)
-        page.wait_for_load_state()
+        target = page.get_by_role(role, name=re.compile(f"^{name}")).first
+        target.wait_for(timeout=PATIENCE)
+        with page.expect_navigation():
+            target.click()
 
     def press(self, key):
         expect(self.admin.locator("[data-key][aria-disabled]")).to_have_count(0)

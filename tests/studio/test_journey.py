@@ -44,8 +44,8 @@ def test_from_an_empty_site_to_a_downloaded_label(browser, new_site, tmp_path):
         each.on("console", lambda line: "Content Sec" in line.text and faults.append(line.location))
 
     def follow(name, role="link"):
-        page.get_by_role(role, name=name, exact=True).click()
-        page.wait_for_load_state()
+        with page.expect_navigation():
+            page.get_by_role(role, name=name, exact=True).click()
 
     def check(name, part):
         screenshot(page, tmp_path / f"{name}.png", full_page=True)
@@ -82,7 +82,8 @@ def test_from_an_empty_site_to_a_downloaded_label(browser, new_site, tmp_path):
         follow("Import tasks")
         page.set_input_files("[name=file]", zip_of_photos(tmp_path / "photos.zip"))
         follow("Preview", "button")
-        page.get_by_role("button", name=re.compile("^Import")).click(timeout=PATIENCE)
+        page.get_by_role("button", name=re.compile("^Import")).wait_for(timeout=PATIENCE)
+        follow("Import", "button")
         follow("Set up")
         wait_for(lambda: page.reload() and "14 tasks to solve" in page.content())
 

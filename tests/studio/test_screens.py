@@ -51,6 +51,7 @@ def test_no_page_is_wider_than_a_phone(tab, world):
     tab.goto("/admin/api/key/add/")
     tab.fill("#id_name", "sync")
     tab.click("#content [type=submit]")
+    tab.wait_for_selector("#secret")
     tab.wait_for_load_state()
     expect(tab.locator("#secret")).to_be_in_viewport(ratio=1)
 
