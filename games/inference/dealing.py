@@ -7,7 +7,7 @@ a page of the pool from there.
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import dropwhile, filterfalse, islice
 from random import Random
 from typing import NamedTuple, Protocol
 
@@ -94,7 +94,7 @@ class Pools:
         pages = self.unseen_pages(OPEN_POOL, min(MOST_IN_PLAY, 2 * in_play))
         # Pages before the first unseen task do not count, as the cursor passes them for good.
         for unseen in islice(dropwhile(lambda page: not page, pages), MAX_PAGES):
-            free = [entry for entry in unseen if not self.surplus(entry)][:in_play]
+            free = list(islice(filterfalse(self.surplus, unseen), in_play))
             if len(leftovers) + len(free) >= count:
                 offers = self.draw(free, count - len(leftovers))
                 # Leftovers of earlier pages must be dealt now, or they would hold the cursor back.

@@ -2,7 +2,7 @@
 
 The part sees those values alone, so it cannot show one player what another was shown. Give it
 plain data or a game. A game's counters change without its `changed_at`, so the part must not read
-them. Wrap whole elements, and only those that take 1% or more of the time of an answer.
+them. Wrap whole elements, and only on cards and reveals, which every round renders.
 """
 
 from django import template
