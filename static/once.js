@@ -17,6 +17,7 @@
     const notice = document.getElementById("unreachable");
     notice?.setAttribute("hidden", "");
     if (event.defaultPrevented || form.method !== "post") return;
+    if (!AbortSignal.timeout) return; // Safari before 16 could hold a form back, but never send it.
     event.preventDefault();
     if (checking || event.timeStamp - sentAt < REPEAT_MILLISECONDS) return;
 

@@ -40,3 +40,16 @@ def test_a_players_form_keeps_its_input_while_a_proxy_finds_the_site_down(browse
     with page.expect_navigation():
         page.keyboard.press("Enter")
     assert User.objects.get().check_password("a long test password")
+
+
+def test_a_browser_too_old_for_the_check_still_sends_its_forms(browser, live_server):
+    page = browser.new_page(base_url=live_server.url)
+    page.add_init_script(  # Safari 15 has neither.
+        "delete AbortSignal.timeout; delete HTMLFormElement.prototype.requestSubmit"
+    )
+    page.goto("/accounts/signup/")
+    page.fill("#id_username", "ada")
+    page.fill("#id_password1", "a long test password")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert User.objects.get().username == "ada"
