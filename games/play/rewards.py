@@ -99,7 +99,7 @@ def history(participants: list[Participant], page: int) -> tuple[list[dict[str, 
     shown = []
     for pk, round in rounds.items():
         round.game = games[round.game_id]
-        cards = [(card, revealed(round, card)) for card in cards_of[pk]]
+        cards = list(zip(cards_of[pk], revealed(round, cards_of[pk]), strict=True))
         points = sum(card.points for card in cards_of[pk])
         shown.append({"round": round, "game": round.game, "cards": cards, "points": points})
     return shown, len(found) > ROUNDS_A_PAGE

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
 from games.catalog.models import Game
+from games.db.compiled import Query
 from games.inference.state import Outcome, Status
 from games.rounds.closing import cards_with_tasks
 from games.rounds.models import Card, Round
@@ -30,7 +33,7 @@ def reveal(round: Round, name: Callable[[str], str] | None = None) -> dict[str, 
     """`name` spells an answer. The default is in the player's language."""
     if round.reveal_due:
         Round.objects.filter(pk=round.pk).update(reveal_due=False)
-    cards = [revealed(round, card, name) for card in cards_with_tasks(round.pk, size=round.size)]
+    cards = revealed(round, cards_with_tasks(round.pk, size=round.size), name)
     verdicts = [card.verdict for card in cards]
     return {
         "cards": cards,
@@ -48,19 +51,33 @@ def round_with_reveal_due(game: Game, player_id: int) -> Round | None:
     return last if last and last.reveal_due else None
 
 
-def revealed(round: Round, card: Card, name: Callable[[str], str] | None = None) -> Revealed:
+def revealed(
+    round: Round, cards: list[Card], name: Callable[[str], str] | None = None
+) -> list[Revealed]:
+    """An item that the player flagged is hidden on all of its cards, such as before a recheck."""
+    flagged = {pk for (pk,) in flagged_tasks(round.player_id, [card.task_id for card in cards])}
+    return [revealed_card(round, card, card.task_id in flagged, name) for card in cards]
+
+
+@Query
+def flagged_tasks(player_id: int, task_ids: list[int]) -> QuerySet[Card, tuple[int]]:
+    cards = Card.objects.filter(task__in=task_ids, player=player_id, outcome=Outcome.FLAGGED)
+    return cards.values_list("task")
+
+
+def revealed_card(
+    round: Round, card: Card, flagged: bool, name: Callable[[str], str] | None
+) -> Revealed:
     task, kind = card.task, round.game.kind
-    if card.outcome == Outcome.FLAGGED:  # The player must not be shown it again.
-        task = Task()
     name = name or partial(in_words, kind, candidates=task.candidates)
     shown = Revealed(
-        shown_task(round.game, task),
+        shown_task(round.game, Task() if flagged else task) | {"flagged": flagged},
         card.outcome,
         verdict(round, card),
         card.label and name(card.label),
         card.points,
     )
-    if task.status != Status.SOLVED:
+    if task.status != Status.SOLVED or card.outcome == Outcome.FLAGGED:
         return shown
     votes = sorted(
         ((name(key), n) for key, n in kind.public_votes(task.state).items()),

@@ -42,19 +42,19 @@ def play(game, post):
 
 
 def test_a_new_guests_round_takes_the_same_queries_in_any_game(game, post):
-    assert play(game, post) == [16, *[ANSWER] * 5, ANSWER + 19]
+    assert play(game, post) == [16, *[ANSWER] * 5, ANSWER + 20]
 
 
 def test_a_later_round_takes_the_same_queries_in_any_game(game, post):
     play(game, post)
-    assert play(game, post) == [15, *[ANSWER] * 5, ANSWER + 18]
+    assert play(game, post) == [15, *[ANSWER] * 5, ANSWER + 19]
 
 
 def test_solving_takes_the_same_queries_in_any_game(game, post):
     game.delta, game.threshold = 1, 0.5
     game.save()
     game.tasks.exclude(answers=0).update(pool="")  # each of the others will pay one player
-    assert play(game, post)[-1] == ANSWER + 21
+    assert play(game, post)[-1] == ANSWER + 22
 
 
 @pytest.mark.parametrize("labels", [2, 40])

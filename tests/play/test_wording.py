@@ -93,3 +93,16 @@ def test_a_flagged_item_is_called_reported_and_not_shown_again(client, on_profil
     assert shown == [False] + [True] * 5
     words = ["You reported it as unsuitable", "Reported as broken", "No answer"]
     assert [page.count(each) for each in words] == [1, 1, 4]
+
+
+def test_an_item_flagged_at_a_recheck_is_hidden_in_the_round_that_first_had_it(client):
+    game = make_game(tasks=40)
+    for task in game.tasks.all():
+        game.tasks.filter(pk=task.pk).update(image=f"{task.pk:032}.webp")
+    for _ in range(3):
+        play(client, game, lambda card: Outcome.FLAGGED if card.recheck else right(card))
+    task = game.tasks.get(cards__outcome=Outcome.FLAGGED)
+    first_reveal = f"{game.get_absolute_url()}rounds/{task.cards.get(repeat=0).round_id}/"
+    for address, hidden in (("/profile/", 2), (first_reveal, 1)):
+        page = client.get(address).text
+        assert (task.image.name in page, page.count("Not shown again")) == (False, hidden)
