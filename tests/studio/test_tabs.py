@@ -26,7 +26,7 @@ def test_breadcrumbs_name_no_package(admin_client):
         "catalog/game/add/": "Home > Games > Add game",
         "catalog/game/": "Home > Games",
         "rounds/round/": "Home > Rounds",
-        f"rounds/round/{round.pk}/change/": f"Home > Rounds > {round}",
+        f"rounds/round/{round.pk}/change/": f"Home > Games > {game} > {round}",
         f"rounds/round/{round.pk}/history/": f"Home > Rounds > {round} > History",
     }
 
