@@ -13,8 +13,10 @@ ACROSS_VERSIONS = tests/site/test_serving.py tests/site/test_redis_tls.py tests/
 demo: .venv/has-gwap
 	$(BIN)/gwap demo $(ARGS)
 
+# These tests often wait for a server, so there is one worker more than there are cores.
 test: .venv/has-test
-	$(BIN)/pytest $(PARALLEL) $(ARGS)
+	$(BIN)/pytest $(PARALLEL) --numprocesses $$(($$(getconf _NPROCESSORS_ONLN) + 1)) \
+		--no-loadscope-reorder $(ARGS)
 
 test-quick: .venv/has-test
 	$(BIN)/pytest $(PARALLEL) --quick -rfE $(ARGS)
