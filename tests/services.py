@@ -40,10 +40,12 @@ def listening(port):
 
 
 def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """It asks ever less often, since asking takes time from the work that it waits for."""
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        waited = time.monotonic() - start
+        assert waited < seconds, "gave up waiting"
+        time.sleep(0.05 + min(waited / 10, 0.5))
     return result
 
 

@@ -15,6 +15,11 @@ import pytest
 from tests.services import Site, postgres_server
 
 STORED = Path(__file__).with_name("small_team_0.1.0")
+VERIFY = """
+import io
+from django.core.management import call_command
+call_command("verify", stdout=io.StringIO())
+"""
 RESULTS = """
 import json
 tasks = sorted(Task.objects.values_list("name", "status", "label", "pool"))
@@ -61,14 +66,14 @@ def site(new_site, restored_folder):
 
 
 def check_unchanged(site):
-    site.run("verify")
     stored = json.loads((STORED / "results.json").read_text())
-    assert json.loads(site.python(RECOMPUTE + RESULTS)) == stored
+    assert json.loads(site.python(VERIFY + RECOMPUTE + RESULTS)) == stored
 
 
 def test_an_upgrade_of_the_data_folder_changes_no_label_and_no_points(new_site):
     new_site.folder.mkdir()
     subprocess.run(["tar", "-xf", STORED / "data_folder.tar.xz", "-C", new_site.folder], check=True)
+    new_site.run("verify")  # Any command upgrades it.
     check_unchanged(new_site)
 
 
@@ -87,10 +92,8 @@ def test_nor_does_it_on_postgres(tmp_path):
     ("slug", "change"), [("paper", ""), ("paper", "rule_name='adaptive'"), ("switched", "")]
 )
 def test_a_change_of_rule_rescues_a_game_that_was_stuck(slug, change, site):
-    assert int(site.python(CHANGE_RULE.format(slug, change))) >= 76
-    site.run("verify")
+    assert int(site.python(CHANGE_RULE.format(slug, change) + VERIFY)) >= 76
 
 
 def test_play_goes_on_after_the_upgrade(site):
-    assert int(site.python(PLAY_TEN_MORE_TASKS)) == 10
-    site.run("verify")
+    assert int(site.python(PLAY_TEN_MORE_TASKS + VERIFY)) == 10

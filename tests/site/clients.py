@@ -26,7 +26,7 @@ FILL = """
 from django.test import Client
 from tests.factories import *
 make_game(tasks=200, controls=200)
-admin = User.objects.create_superuser("admin", "admin@example.org", "a long phrase")
+admin = User.objects.create_superuser("admin", "admin@example.org")
 admin.emailaddress_set.create(email=admin.email, verified=True, primary=True)
 (client := Client()).force_login(admin)
 print(Key.issue(user=admin, name="tests")[1], client.cookies["sessionid"].value)

@@ -24,6 +24,7 @@ from tests.services import (
 PLAY = "from tests.factories import *; from tests.playing import *; play_round(make_game())"
 EXPORT = "from games.datasets.jobs import *; request_export(Game.objects.first(), 'labels')"
 WAIT_FOR_JOBS = "from tests.services import wait_for; wait_for(lambda: not Job.objects.exists())"
+READ_EXPORT = "print(Export.objects.get().open().read().decode())"
 
 
 def test_an_empty_folder_gives_a_private_site_and_a_link_to_the_first_admin(new_site):
@@ -53,6 +54,8 @@ def test_a_round_is_played_where_processes_are_not_forked(command, start_method,
     site = Site(tmp_path / "site", PYTHONPATH=f"{tmp_path}{os.pathsep}{Path.cwd()}")
     if command == "serve":
         site.python("from tests.factories import *; make_game(tasks=40, controls=40)")
+    else:
+        Site(site.folder / "demo")  # The demo's own tests start it on an empty folder.
     port = free_port()
     with running(*site.command, command, "--port", port, env=site.env) as server:
         wait_for(lambda: listening(port) or server.poll() is not None, seconds=200)
@@ -85,12 +88,9 @@ def test_celery_refreshes_leaderboards_and_writes_exports(way, tmp_path):
             stack.enter_context(running(*celery, env=site.env))
         stack.enter_context(site.serving())
 
-        site.python(f"{PLAY}\n{EXPORT}")
-        site.python(WAIT_FOR_JOBS)
+        exported = site.python(f"{PLAY}\n{EXPORT}\n{WAIT_FOR_JOBS}\n{READ_EXPORT}")
+        assert exported.startswith("task,label")
         wait_for(lambda: b"<td>20</td>" in urlopen(f"{site.url}/games/game-0/").read())
-        assert site.python("print(Export.objects.get().open().read().decode())").startswith(
-            "task,label"
-        )
 
 
 def test_play_goes_on_while_redis_is_down(tmp_path):

@@ -2,6 +2,7 @@ import json
 import secrets
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def setting(site, expression):
-    return json.loads(
-        site.python(f"from gwap.settings import *; import json; print(json.dumps({expression}))")
-    )
+    code = f"from gwap.settings import *; import json; print(json.dumps({expression}))"
+    return json.loads(subprocess.check_output([sys.executable, "-c", code], env=site.env))
 
 
 def refusal(site):

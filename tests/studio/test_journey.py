@@ -37,7 +37,7 @@ def press(page, key):
         page.keyboard.press(key)
 
 
-def test_from_an_empty_site_to_a_downloaded_label(browser, new_site, tmp_path):
+def test_from_an_empty_site_to_a_downloaded_label(browser, site, tmp_path):
     page, guest, faults = browser.new_page(), browser.new_page(), []
     for each in (page, guest):
         each.on("pageerror", lambda error: faults.append(error))
@@ -53,8 +53,8 @@ def test_from_an_empty_site_to_a_downloaded_label(browser, new_site, tmp_path):
         result = Axe().run(page, context=part, options={"preload": False})
         assert not result.violations_count, f"{name}: {result.generate_report()}"
 
-    with new_site.serving():
-        page.goto(wait_for(lambda: re.search(r"http\S+/setup/\S+/", new_site.log.read_text()))[0])
+    with site.serving():
+        page.goto(wait_for(lambda: re.search(r"http\S+/setup/\S+/", site.log.read_text()))[0])
         page.fill("[name=username]", "designer")
         for field in page.locator("[type=password]").all():
             field.fill("a long test password")
@@ -122,5 +122,5 @@ def test_from_an_empty_site_to_a_downloaded_label(browser, new_site, tmp_path):
             solved = [row for row in csv.DictReader(file) if row["status"] == "solved"]
         assert sorted(row["answers"] for row in solved) == ["0"] * 6 + ["1"] * 4  # controls first
         assert all(row["label"] == PHOTOS[row["task"]] for row in solved)
-        new_site.run("verify", "colours")
+        site.run("verify", "colours")
     assert not faults, str(faults)
