@@ -16,6 +16,7 @@ from gwap.celery import app as celery_app
 from tests.services import Site, missing
 
 ROOT = Path(__file__).parent.parent
+FOLDERS_OF_LONG_TESTS = {"backups", "demo", "faults", "site"}
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -120,12 +121,43 @@ def chromium():
         connection.close()
 
 
+@pytest.fixture(scope="session")
+def kept_tabs():
+    """The tabs that `reuse_tab` has opened, by their options."""
+    return {}
+
+
 @pytest.fixture
-def browser(chromium):
+def browser(chromium, kept_tabs):
     """This process's one Chromium. The pages that a test leaves open are closed after it."""
     yield chromium
-    for context in chromium.contexts:
+    for context in set(chromium.contexts) - {tab.context for tab in kept_tabs.values()}:
         context.close()
+
+
+@pytest.fixture
+def reuse_tab(db, browser, live_server, kept_tabs):
+    """Gives the tab that has these options. A new one would start a process, with empty caches.
+
+    After the test it loses its cookies, routes, size and colour scheme. A fake clock would stay.
+    """
+    sizes = {}
+
+    def reuse_tab(**options):
+        if (key := repr(options)) not in kept_tabs:
+            kept_tabs[key] = browser.new_page(base_url=live_server.url, **options)
+        tab = kept_tabs[key]
+        assert tab not in sizes, "for a second visitor, open a new page"
+        sizes[tab] = tab.viewport_size
+        return tab
+
+    yield reuse_tab
+    for tab, size in sizes.items():
+        tab.unroute_all()
+        tab.goto("/privacy/")  # A blank page, or a static file, would end the tab's process.
+        tab.set_viewport_size(size)
+        tab.emulate_media(color_scheme="light")
+        tab.context.clear_cookies()
 
 
 def pytest_addoption(parser):
@@ -150,6 +182,11 @@ def pytest_collection_modifyitems(config, items):
             first_cases.setdefault(item.nodeid.partition("[")[0], item)
         items[:] = first_cases.values()
     config.hook.pytest_deselected(items=list(collected.difference(items)))
+
+    # The long files go first, so that no worker is left alone with one at the end.
+    with_browser = {item.path for item in items if "chromium" in item.fixturenames}
+    long = {item.path for item in items if item.path.parent.name in FOLDERS_OF_LONG_TESTS}
+    items.sort(key=lambda item: (item.path not in long, item.path not in with_browser, item.path))
 
 
 def pytest_collection_finish():

@@ -16,6 +16,7 @@ from games.rounds.models import Card
 from tests.kinds.crowd import make_kind
 from tests.play.browsing import screenshot
 from tests.playing import run_jobs
+from tests.studio.signed_in import sign_in
 
 pytestmark = pytest.mark.django_db
 
@@ -23,12 +24,11 @@ PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "reduced_
 
 
 @pytest.fixture
-def phone(browser, live_server):
-    faults = []
-    with browser.new_page(base_url=live_server.url, **PHONE) as page:
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        yield page
+def phone(reuse_tab):
+    page, faults = reuse_tab(**PHONE), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    yield page
     assert not faults
 
 
@@ -113,11 +113,9 @@ def archive(path, columns, cells, truth):
 
 
 @pytest.fixture
-def studio(browser, live_server, admin_client):
-    with browser.new_page(base_url=live_server.url) as page:
-        cookies = [{"name": k, "value": c.value} for k, c in admin_client.cookies.items()]
-        page.context.add_cookies([cookie | {"url": live_server.url} for cookie in cookies])
-        yield page
+def studio(live_server, admin_user, reuse_tab):
+    sign_in((page := reuse_tab()).context, live_server.url, admin_user)
+    return page
 
 
 def follow(page, name, role="button"):

@@ -21,20 +21,17 @@ def game(db):
 
 
 @pytest.fixture
-def visit(browser, live_server, game, monkeypatch):
+def visit(browser, live_server, game, monkeypatch, reuse_tab):
     # Django's test server would answer for media/ itself.
     monkeypatch.setattr("django.test.testcases._MediaFilesHandler._should_handle", lambda *_: False)
-    contexts = []
 
-    def visit(**options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
+    def visit(new=False, **options):
+        """Only a new tab may get a fake clock. A reused one shows no animations, to save time."""
+        page = browser.new_page(**options) if new else reuse_tab(reduced_motion="reduce", **options)
         page.goto(live_server.url + game.get_absolute_url())
         return page
 
-    yield visit
-    for context in contexts:
-        context.close()
+    return visit
 
 
 def shows_card(page, number):

@@ -9,7 +9,7 @@ __all__ = ["game", "visit"]
 
 
 def test_a_round_by_keyboard_keeps_focus_and_logs_no_error(visit):
-    page, errors = visit(), []
+    page, errors = visit(new=True), []
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error))
     page.click("[name=play]")
@@ -22,7 +22,7 @@ def test_a_round_by_keyboard_keeps_focus_and_logs_no_error(visit):
 
 
 def test_a_round_without_javascript(visit):
-    page = visit(java_script_enabled=False)
+    page = visit(new=True, java_script_enabled=False)
     page.click("[name=play]")
     for number in range(1, 7):
         shows_card(page, number)

@@ -31,7 +31,7 @@ def finger_on(page, selector):
 
 @pytest.fixture
 def page(visit):
-    page = visit(**PHONE)
+    page = visit(new=True, **PHONE)
     page.clock.install()
     return page
 
@@ -69,7 +69,7 @@ def test_another_key_counts_at_once(page):
 
 
 def test_a_script_that_clicks_each_card_as_soon_as_it_shows_loses_no_answer(visit):
-    page = visit()
+    page = visit(new=True)
     page.click("[name=play]")
     for number in range(1, 7):
         shows_card(page, number)
@@ -78,7 +78,7 @@ def test_a_script_that_clicks_each_card_as_soon_as_it_shows_loses_no_answer(visi
 
 
 def test_without_javascript_a_new_card_takes_no_tap_at_first(visit):
-    page = visit(java_script_enabled=False)
+    page = visit(new=True, java_script_enabled=False)
     devtools = page.context.new_cdp_session(page)
     devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})
     page.press("[name=play]", "Enter")

@@ -1,5 +1,7 @@
 """Every kind of card on small, lying and large screens."""
 
+from types import SimpleNamespace
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -62,15 +64,25 @@ BROKEN_WORDS = """(selector) => [...document.querySelectorAll(selector)].flatMap
             range.setEnd(node, word.index + word[0].length);
             return range.getClientRects().length > 1;
         }).map(String)))"""
+SHARES_IN_VIEW = """(parts) => new Promise((resolve) => {
+    const observer = new IntersectionObserver((entries) => {
+        resolve(entries.map((entry) => [entry.target.className, entry.intersectionRatio]));
+        observer.disconnect();
+    });
+    parts.forEach((part) => observer.observe(part));
+})"""
+BOXES = """(selectors) => Object.fromEntries(Object.entries(selectors).map(([name, selector]) =>
+    [name, [...document.querySelectorAll(selector)].map((part) => ({
+        ...part.getBoundingClientRect().toJSON(),
+        is_whole: part.scrollHeight <= part.clientHeight,
+    }))]))"""
 
 
 @pytest.fixture
-def page(browser, live_server, db):
-    with browser.new_page(
-        base_url=live_server.url, reduced_motion="reduce", has_touch=True
-    ) as page:
-        page.route("https://tiles.example/**", lambda route: route.abort())
-        yield page
+def page(reuse_tab):
+    page = reuse_tab(reduced_motion="reduce", has_touch=True)
+    page.route("https://tiles.example/**", lambda route: route.abort())
+    return page
 
 
 @pytest.fixture
@@ -101,10 +113,9 @@ def on_each_screen(page, folder, name):
         yield width, height
 
 
-def edges(page, selector):
-    """The top of the first match and the bottom of the last."""
-    first, *_, last = [each.bounding_box() for each in page.locator(selector).all()] * 2
-    return first["y"], last["y"] + last["height"]
+def boxes(page, **selectors):
+    """The boxes of each selector's matches. One call to the browser measures them all."""
+    return SimpleNamespace(**page.evaluate(BOXES, selectors))
 
 
 @pytest.mark.parametrize("name", CARDS)
@@ -113,19 +124,27 @@ def test_a_card_fits_each_screen(page, open_game, name, tmp_path):
     page.click("[name=play]")
     page.wait_for_selector("form.card")
     page.wait_for_function(ITEM_HAS_LOADED)
+    parts = page.locator("#stage h1, .item, .labels, .send, .passes button")
     for screen in on_each_screen(page, tmp_path, name):
-        for part in page.locator("#stage h1, .item, .labels, .send, .passes button").all():
-            expect(part).to_be_in_viewport(ratio=0.98)
+        shares = parts.evaluate_all(SHARES_IN_VIEW)
+        assert all(share >= 0.98 for _, share in shares), (screen, shares)
         assert not page.evaluate(BROKEN_WORDS, ".labels > *"), screen
-        for button in page.locator(".passes button").all():
-            assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
-        assert edges(page, ".passes")[0] - edges(page, ".labels, .send")[1] >= 7
-        for picture in page.locator(".lens, video").all():
-            assert picture.bounding_box()["height"] >= 160, screen
-        for facts in page.locator(".facts").all():
-            is_whole = facts.evaluate("facts => facts.scrollHeight <= facts.clientHeight")
-            room = page.locator(".item").bounding_box()["height"]
-            assert is_whole or facts.bounding_box()["height"] > 0.9 * room
+        found = boxes(
+            page,
+            item=".item",
+            answers=".labels, .send",
+            passes=".passes",
+            buttons=".passes button",
+            pictures=".lens, video",
+            facts=".facts",
+        )
+        for button in found.buttons:
+            assert min(button["width"], button["height"]) >= 44
+        assert found.passes[0]["top"] - found.answers[-1]["bottom"] >= 7
+        for picture in found.pictures:
+            assert picture["height"] >= 160, screen
+        for facts in found.facts:
+            assert facts["is_whole"] or facts["height"] > 0.9 * found.item[0]["height"]
 
 
 def test_the_retry_banner_leaves_the_question_and_the_labels_in_view(page, open_game, tmp_path):
@@ -135,7 +154,8 @@ def test_the_retry_banner_leaves_the_question_and_the_labels_in_view(page, open_
     page.get_by_role("button", name="aurora").click()
     expect(page.locator("#retry")).to_be_visible()
     for _ in on_each_screen(page, tmp_path, "retry"):
-        assert edges(page, "#retry")[0] >= edges(page, "#stage h1, [name=label]")[1]
+        found = boxes(page, banner="#retry", card="#stage h1, [name=label]")
+        assert found.banner[0]["top"] >= found.card[-1]["bottom"]
 
 
 def test_no_labels_name_breaks_on_the_cover_or_the_reveal(page, open_game, tmp_path):

@@ -1,4 +1,5 @@
 import shutil
+from uuid import uuid4
 
 import pytest
 from django.core.files.base import ContentFile
@@ -54,7 +55,7 @@ def keeps_waiting(page):
 def use_recordings(game, content):
     TaskFile.objects.all().delete()
     for task in game.tasks.all():
-        name = default_storage.save(f"{task.pk:032x}.wav", ContentFile(content))
+        name = default_storage.save(f"{uuid4().hex}.wav", ContentFile(content))
         game.tasks.filter(pk=task.pk).update(image="", items={"audio": name})
         task.files.create(name=name)
 
@@ -78,7 +79,7 @@ def kind(request, game, live_server, settings, tmp_path):
 
 @pytest.mark.parametrize("outage", OUTAGES)
 def test_in_an_outage_the_card_waits_and_then_loads(visit, outage):
-    page = visit()
+    page = visit(new=True)
     page.clock.install()
     page.route("**/media/**", OUTAGES[outage])
     page.click("[name=play]")

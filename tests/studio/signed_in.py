@@ -11,9 +11,8 @@ def sign_in(context, address, user):
 
 
 @pytest.fixture
-def tab(browser, live_server, world):
+def tab(world, live_server, reuse_tab):
     """A browser's tab in which the superuser is signed in."""
-    with browser.new_context(base_url=live_server.url) as context:
-        sign_in(context, live_server.url, world.users["superuser"])
-        context.set_default_timeout(10_000)
-        yield context.new_page()
+    tab = reuse_tab()
+    sign_in(tab.context, live_server.url, world.users["superuser"])
+    return tab
