@@ -9,6 +9,7 @@ import pytest
 from django.core.cache import cache
 from django.core.servers.basehttp import WSGIRequestHandler
 from django.db import connection
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
@@ -78,6 +79,11 @@ def media_root(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def fresh_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    translation.deactivate()  # The test client leaves its last request's language active.
 
 
 @pytest.fixture(autouse=True)

@@ -48,6 +48,11 @@ POST = """(button, times) => Promise.all(Array.from({length: times}, async () =>
     const reply = await fetch(address, {method: "POST", body});
     return [reply.status, reply.url];
 }))"""
+# A page that follows a job would reload between the two posts.
+STOP_FOLLOWING_JOBS = """() => {
+    const real = fetch;
+    window.fetch = (address, options) => options ? real(address, options) : new Promise(() => {});
+}"""
 
 
 class Form(NamedTuple):
@@ -385,6 +390,7 @@ def test_a_form_sent_again_changes_nothing_more(tab, world, form, settings):
     world.settings = settings
     button = open_form(tab, world, form)
     button.wait_for(state="attached")
+    tab.evaluate(STOP_FOLLOWING_JOBS)
     before = stored()
     [(status, address)] = button.evaluate(POST, 1)
     assert status < 400
