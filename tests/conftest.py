@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.core.handlers.wsgi import WSGIHandler
 from django.core.servers.basehttp import WSGIRequestHandler
+from django.core.signals import request_finished
 from django.db import connection
+from django.dispatch import receiver
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
@@ -131,6 +134,12 @@ def chromium():
 def kept_tabs():
     """The tabs that `reuse_tab` has opened, by their options."""
     return {}
+
+
+@receiver(request_finished, sender=WSGIHandler)
+def close_after_a_live_request(**_):
+    """Or each socket that a kept tab leaves open would hold a connection to the database."""
+    connection.close()
 
 
 @pytest.fixture
