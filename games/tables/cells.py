@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import NamedTuple
 
+from games.tables.errors import Note
+
 HEAD_LINES = 100  # The header is looked for in this many lines.
 MAX_BYTES = 1_000_000_000
 MAX_COLUMNS = 2000
@@ -26,6 +28,8 @@ class Table:
     unit: str = "line"  # This is what `Row.line` counts.
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)  # Empty sheets are left out.
+    header_row: int | None = None  # It is 0 without a header, and None if the format has none.
+    notes: list[Note] = field(default_factory=list)  # More may come while the rows are read.
 
 
 def as_text(value: object) -> str:

@@ -11,7 +11,7 @@ import charset_normalizer
 
 from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table
 from games.tables.errors import Advice, SourceError
-from games.tables.grids import grid_table, header_merit
+from games.tables.grids import grid_table, header_merit, no_header
 
 DELIMITERS = ",;\t|"
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
@@ -19,10 +19,10 @@ ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 csv.field_size_limit(MAX_BYTES)
 
 
-def read_delimited(path: Path, names: set[str], encoding: str) -> Table:
+def read_delimited(path: Path, names: set[str], encoding: str, header_row: int | None) -> Table:
     lines = text_lines(path, encoding)
-    head = list(islice(lines, HEAD_LINES))
-    start, delimiter = _find_header(head, names)
+    head = list(islice(lines, HEAD_LINES + (header_row or 0)))
+    start, delimiter = _find_header(head, names, header_row)
     records = _records(chain(head[start:], lines), delimiter, start + 1)
     header = next((row for row in records if any(row.cells) or row.problem), None)
     if header is None:
@@ -31,6 +31,8 @@ def read_delimited(path: Path, names: set[str], encoding: str) -> Table:
         raise SourceError(f"Cannot read the header on line {header.line}: {header.problem}.")
     if "\0" in "".join(header.cells):
         raise SourceError(f"{path.name} is not text in {encoding}. Save it as CSV in UTF-8.")
+    if header_row == 0:
+        header, records = no_header(header), chain([header], records)
     return grid_table(header, records, names, encoding)
 
 
@@ -61,7 +63,7 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
         raise SourceError(f"Cannot read {path.name}: {error.strerror}.") from None
 
 
-def _find_header(head: list[str], expected: set[str]) -> tuple[int, str]:
+def _find_header(head: list[str], expected: set[str], header_row: int | None) -> tuple[int, str]:
     def merit(candidate: tuple[int, str]) -> tuple[int, ...]:
         start, delimiter = candidate
         if head[start:] and head[start].strip('"').lower().startswith("sep="):  # Excel adds this.
@@ -69,7 +71,8 @@ def _find_header(head: list[str], expected: set[str]) -> tuple[int, str]:
         cells = next(csv.reader(head[start:], delimiter=delimiter, skipinitialspace=True), [])
         return header_merit(cells, start, expected)
 
-    return max(((n, d) for n in range(len(head) or 1) for d in DELIMITERS), key=merit)
+    starts = range(len(head) or 1) if header_row is None else [max(header_row - 1, 0)]
+    return max(((n, d) for n in starts for d in DELIMITERS), key=merit)
 
 
 def _records(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:

@@ -15,6 +15,10 @@ def header_merit(cells: Iterable[str], start: int, expected: set[str]) -> tuple[
     return len(names & expected), min(len(names), 2), -start, len(names)
 
 
+def no_header(first: Row) -> Row:
+    return Row(0, [f"column {number}" for number in range(1, len(first.cells) + 1)])
+
+
 def grid_table(header: Row, records: Iterator[Row], expected: set[str], encoding: str) -> Table:
     sample = list(islice(records, HEAD_LINES))
     columns = _columns(header.cells, sample, expected)
@@ -25,6 +29,7 @@ def grid_table(header: Row, records: Iterator[Row], expected: set[str], encoding
         [name for name in columns if name],
         encoding,
         _rows(chain(sample, records), header.cells, columns, widths),
+        header_row=header.line,
     )
 
 

@@ -10,14 +10,14 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table, as_text
 from games.tables.errors import SourceError
-from games.tables.grids import grid_table, header_merit
+from games.tables.grids import grid_table, header_merit, no_header
 from games.tables.names import fold
 
 MAX_CELLS = 30_000_000
 FILLED_CELL = re.compile(rb'c\s[^<>]*?\br=["\']([A-Z]{1,3})(\d{1,9})["\'][^<>]*(?<!/)>')
 
 
-def read_workbook(path: Path, expected: set[str], wanted: str) -> Table:
+def read_workbook(path: Path, expected: set[str], wanted: str, header_row: int | None) -> Table:
     """The wanted sheet, or else the first visible one with the most expected names."""
     merges = path.suffix.lower() != ".ods"
     try:
@@ -42,7 +42,13 @@ def read_workbook(path: Path, expected: set[str], wanted: str) -> Table:
     def merit(row: Row) -> tuple[int, ...]:
         return header_merit(row.cells, row.line, expected)
 
-    heads = [(max(islice(_rows(s), HEAD_LINES), key=merit, default=None), s) for s in sheets]
+    def header_of(sheet: CalamineSheet) -> Row | None:
+        if header_row is None:
+            return max(islice(_rows(sheet), HEAD_LINES), key=merit, default=None)
+        row = next((row for row in _rows(sheet) if row.line >= header_row), None)
+        return no_header(row) if row and header_row == 0 else row
+
+    heads = [(header_of(sheet), sheet) for sheet in sheets]
     if not (found := [(header, sheet) for header, sheet in heads if header]):
         raise SourceError(f"{path.name} is empty.")
     header, sheet = max(found, key=lambda pair: merit(pair[0])[:2])
