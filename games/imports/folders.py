@@ -7,11 +7,10 @@ from games.imports.file_access import Archive, Folder
 from games.imports.sources import Options, Source, SourceRow
 from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
+from games.tasks.images import IMAGE_SUFFIXES
 from games.tasks.items import ITEM_KINDS, Files, ItemError, ItemKind
 
 UNLABELLED = {"unlabelled", "unlabeled", "unsorted"}
-IMAGE_SUFFIXES = {"", ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".webp", ".tif", ".tiff"}
-IMAGE_SUFFIXES |= {".bmp", ".avif", ".jp2", ".ppm", ".pgm", ".pbm"}
 
 
 def kind_of_file(name: str) -> ItemKind | None:

@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from games.imports.file_access import Archive, Folder, NoFiles
-from games.imports.folders import IMAGE_SUFFIXES, kind_of_file, read_files
+from games.imports.folders import kind_of_file, read_files
 from games.imports.sources import NO_TABLE, Layout, Options, Source, SourceRow
 from games.imports.tables import read_rows, read_table_file
 from games.tables.errors import Advice, SourceError
 from games.tables.names import fold
 from games.tables.reading import SUFFIXES
 from games.tables.records import read_records
+from games.tasks.images import IMAGE_SUFFIXES
 from games.tasks.items import ITEM_KINDS, ItemError
 
 

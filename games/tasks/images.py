@@ -15,6 +15,8 @@ from games.tasks.items import ItemError
 MAX_SIDE = 1600
 MAX_PIXELS = 120_000_000
 MAX_BYTES = 250_000_000
+IMAGE_SUFFIXES = {"", ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".webp", ".tif", ".tiff"}
+IMAGE_SUFFIXES |= {".bmp", ".avif", ".jp2", ".ppm", ".pgm", ".pbm"}
 # Pillow reads more formats, but for some it starts other programs.
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "JPEG2000", "PPM")
 
