@@ -97,7 +97,7 @@ def trial(log: list[Answer], truth: dict[str, str], seed: int) -> Iterator[tuple
 
 def load(folder: Path, known: str) -> tuple[list[Answer], dict[str, str]]:
     log = read_log(folder / "answers.csv")
-    return log, read_labels(folder / known, log)
+    return log.answers, read_labels(folder / known, log)
 
 
 def average(runs: Sequence[Points]) -> Points:

@@ -26,6 +26,7 @@ COLUMNS = {
     "reliability": float,
     "seconds": float,
     "answered_at": datetime,
+    "expert_label": str,
 }
 FIELDS = ["task__name", "player_id", "said", "round__number", "control", "round__reliability"]
 ROUNDS_A_PAGE = 500
@@ -55,7 +56,7 @@ def answer_rows(
     worker = lru_cache(maxsize=10_000)(partial(pseudonym, game.pk))
     cards = counted_cards(game) if cards is None else cards
     answers = cards.order_by("round__number", "position").values_list(
-        *FIELDS, "seconds", "answered_at"
+        *FIELDS, "seconds", "answered_at", "task__truth"
     )
     last = last_round(game)
     for first in range(1, last + 1, ROUNDS_A_PAGE):
@@ -64,10 +65,11 @@ def answer_rows(
         numbers = first, first + ROUNDS_A_PAGE - 1
         ids = game.rounds.filter(number__range=numbers).values_list("pk", flat=True)
         page = answers.filter(round__number__range=numbers, round__in=[0, *ids])
-        for task, player, said, number, control, weight, seconds, at in unconverted(page):
+        for task, player, said, number, control, weight, seconds, at, truth in unconverted(page):
             at = at and (at if at.tzinfo else datetime.combine(at, at.time(), UTC))
             seconds = known_seconds(seconds)
-            yield task, worker(player), said and name(said), number, control, weight, seconds, at
+            said, truth = said and name(said), name(truth) if truth else None
+            yield task, worker(player), said, number, control, weight, seconds, at, truth
         tick(min(ROUNDS_A_PAGE, last + 1 - first))
 
 

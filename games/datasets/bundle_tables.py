@@ -71,7 +71,7 @@ def shared_tables(publication: Publication, tick: Tick = unwatched) -> dict[str,
         cards = cards.annotate(said=Case(When(agreed, then="label")))
     tables = {
         "labels": labels.without(hidden),
-        "answers": answers_table(game, cards, tick).without(["answered_at"]),
+        "answers": answers_table(game, cards, tick).without(["answered_at", "expert_label"]),
     }
     if game.kind.has_links and not hides_words(publication):
         tables["links"] = links_table(game, shared_tasks(game), tick)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from games.tables.cells import MAX_BYTES, Table
 from games.tables.errors import SourceError
 from games.tables.names import fold
-from games.tables.reading import read_table
 
 ZOONIVERSE = ("subject_ids", "user_name", "annotations")
 MANY_NUMBERS = 50
+LEVELS = " > "  # This joins the levels of a taxonomy, or the dropdowns of one question.
 # An e-mail address, IPv4, IPv6, and Zooniverse's name for a guest, which is made from an address.
 ADDRESS = re.compile(r"\S+@\S+\.\w+|(\d+\.){3}\d+|([\da-f]*:){3,7}[\da-f.]*|not-logged-in.*", re.I)
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -28,10 +28,10 @@ class Reply(NamedTuple):
     wording: str = ""
 
 
-def read_peer_log(path: Path, question: str | None) -> list[tuple[str, str, str]] | None:
-    """(task, worker, label) for one question, or None if the file is none of these exports."""
-    if (replies := read_replies(path)) is None:
-        return None
+def answers_to(
+    path: Path, replies: Iterable[Reply], question: str | None
+) -> list[tuple[str, str, str]]:
+    """(task, worker, label) for one question."""
     questions: dict[str, list[Reply]] = defaultdict(list)
     for reply in replies:
         if label_of(reply.value):
@@ -46,21 +46,14 @@ def read_peer_log(path: Path, question: str | None) -> list[tuple[str, str, str]
     return answers
 
 
-def read_replies(path: Path) -> Iterable[Reply] | None:
-    if path.suffix.lower() != ".json":
-        try:
-            table = read_table(path, ZOONIVERSE)
-        except SourceError:
-            return None  # The reader of plain logs will say what is wrong.
-        return zooniverse(path, table) if set(ZOONIVERSE) <= set(table.columns) else None
+def read_json_export(path: Path, encoding: str | None) -> Iterable[Reply] | None:
+    """The replies in an export of Label Studio or PYBOSSA, or None if the file is neither."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
-        records = json.loads(path.read_bytes())
-    except OSError as error:
-        raise SourceError(f"Cannot read {path}: {error.strerror}.") from None
-    except MALFORMED as error:
-        raise SourceError(f"Cannot read {path.name} as JSON: {error}.") from None
+        if path.suffix.lower() != ".json" or path.stat().st_size > MAX_BYTES:
+            return None
+        records = json.loads(path.read_text(encoding) if encoding else path.read_bytes())
+    except (OSError, *MALFORMED):
+        return None  # It may be JSON Lines. If it is not, the reader of tables says what is wrong.
     match records:
         case [{"annotations": list()}, *_]:
             read, expected = label_studio, "Label Studio task"
@@ -107,8 +100,18 @@ def zooniverse_steps(annotations: Any) -> Iterator[tuple[str, Any, str]]:
                 yield from zooniverse_steps(value)
             case [{"choice": _}, *_]:  # This is a survey.
                 yield key, [entry["choice"] for entry in value], wording
+            case [{"select_label": _} | {"option": _}, *_]:
+                yield key, LEVELS.join(filter(None, map(dropdown_choice, value))), wording
+            case {"select_label": _} | {"option": _}:  # Newer projects have single dropdowns.
+                yield key, dropdown_choice(value), wording
             case _:
                 yield key, value, wording
+
+
+def dropdown_choice(dropdown: Any) -> str:
+    """The chosen option's text. Without one, what was typed, or else the option's code."""
+    texts = (label_of(dropdown.get(key)) for key in ("label", "value", "selection"))
+    return next(filter(None, texts), "")
 
 
 def label_studio(task: Any, /) -> Iterator[Reply]:
@@ -122,8 +125,8 @@ def label_studio(task: Any, /) -> Iterator[Reply]:
             raise KeyError("completed_by")
         for result in annotation["result"]:
             # A value with more keys is about a region of the item.
-            if list(value := result.get("value", {})) in (["choices"], ["rating"]):
-                yield Reply(str(result["from_name"]), str(task["id"]), str(worker), *value.values())
+            if list(value := result.get("value", {})) in (["choices"], ["rating"], ["taxonomy"]):
+                yield Reply(str(result["from_name"]), str(task["id"]), str(worker), value)
 
 
 def pybossa(run: Any, /) -> Iterator[Reply]:
@@ -146,11 +149,19 @@ def fields(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def label_of(value: Any) -> str:
     """Several ticked choices make one label. A drawing or an address makes none."""
-    if isinstance(value, str):
-        return "" if ADDRESS.fullmatch(value.strip()) else value.strip()
-    if isinstance(value, list) and not any(isinstance(choice, list) for choice in value):
-        return " + ".join(sorted(filter(None, map(label_of, value))))
-    return str(value) if isinstance(value, (int, float)) else ""
+    match value:
+        case str():
+            return "" if ADDRESS.fullmatch(value.strip()) else value.strip()
+        case int() | float():
+            return str(value)
+        case list() if not any(isinstance(choice, list) for choice in value):
+            return " + ".join(sorted(filter(None, map(label_of, value)), key=fold))
+        # The rest are Label Studio's, whose CSV has them in its cells too.
+        case {"taxonomy": list(paths)} if len(value) == 1:
+            return label_of([LEVELS.join(map(label_of, p)) for p in paths if isinstance(p, list)])
+        case {"choices": inner} | {"rating": inner} if len(value) == 1:
+            return label_of(inner)
+    return ""
 
 
 def choose(path: Path, questions: dict[str, list[Reply]], wanted: str | None) -> list[Reply]:

@@ -133,12 +133,16 @@ def test_replay_reads_the_answers(tmp_path, capsys, format):
     play_out(game := make_game())
     path = tmp_path / f"answers.{format}"
     call_command("export", game.slug, "--what", "answers", "--out", path)
-    log = read_log(path)
+    log, controls = read_log(path).answers, read_log(path).controls
+    experts = game.tasks.exclude(truth="").filter(name__in=[answer.task for answer in log])
+    assert controls == {task.name: game.kind.name(task.truth) for task in experts} != {}
     assert len(log) == Card.objects.count() == 24
     assert all(game.tasks.get(name=a.task).text.startswith(a.label) for a in log)
     capsys.readouterr()
     call_command("replay", str(path))
-    assert "24 answers" in capsys.readouterr().out
+    text = capsys.readouterr().out
+    assert "24 answers" in text
+    assert f"{len(controls)} tasks were expert controls, as in the log" in text
 
 
 def test_labels_name_each_tasks_file(export):

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 from django.core.management import CommandError, call_command
+from openpyxl import Workbook
 
 from games.evaluation.crowd import SimulatedCrowd
 from games.evaluation.log import Answer, read_labels, read_log
@@ -120,7 +121,7 @@ def test_another_tools_text_does_not_become_a_formula(tmp_path):
     runs = [{"task_id": 1, "user_id": n, "info": info} for n, info in enumerate(["=1+1", "no"], 1)]
     (path := tmp_path / "runs.json").write_text(json.dumps(runs))
     log = read_log(path)
-    assert [answer.label for answer in log] == ["'=1+1", "no"]
+    assert [answer.label for answer in log.answers] == ["'=1+1", "no"]
     known = write(tmp_path / "known.csv", "task,label", [(1, "=1+1")])
     assert read_labels(known, log) == {"1": "'=1+1"}
 
@@ -128,7 +129,7 @@ def test_another_tools_text_does_not_become_a_formula(tmp_path):
 def test_an_untidy_log_reads_like_a_clean_one(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("Results\nWorker;Task;Label;round\nw;1;Cat;1\n\nw;1;Dog;2\nv;1;;3\n")
-    assert (log := read_log(path)) == [("1", "w", "Cat")]
+    assert (log := read_log(path)).answers == [("1", "w", "Cat")]
     known = write(tmp_path / "known.csv", "Task,Label", [(1, "CAT"), (2, "dog")])
     assert read_labels(known, log) == {"1": "Cat"}
 
@@ -164,14 +165,65 @@ def test_controls_that_do_not_fit_the_log_are_refused(rows, message, log, tmp_pa
 
 
 @pytest.mark.parametrize(
-    "flags", ["--alpha=-1", "--agreeing=0", "--certainty=0.9", "--controls-per-round=6"]
+    "flags",
+    ["--alpha=-1", "--agreeing=0", "--certainty=0.9", "--controls-per-round=6", "--header-row=-1"],
 )
 def test_a_setting_that_cannot_work_is_named(flags, log):
     with pytest.raises(CommandError, match=flags.split("=")[0]):
         run(log, flags)
 
 
+def test_options_name_the_sheets_rows_and_columns_of_each_file(log, truth, tmp_path):
+    book = Workbook()
+    for name, rows in (
+        ("Notes", [("task", "worker", "label"), ("an", "example", "row")]),
+        ("Crowd", [("task", "worker", "label"), ("Item", "Who", "Said"), *LOG]),
+        ("Gold", [(label.upper(), task) for task, label in TRUTH.items()]),
+    ):
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(list(row))
+    book.save(path := tmp_path / "study.xlsx")
+    text = run(
+        *(path, "--sheet=Crowd", "--header-row=2"),
+        *("--task-column=ITEM", "--worker-column=Who", "--label-column=Said"),
+        *("--truth", path, "--known-sheet=Gold", "--known-header-row=0"),
+        *("--known-task-column=column 2", "--known-label-column=column 1"),
+    )
+    note, rest = text.split("\n", 1)
+    assert "'item', 'who', 'said'" in note
+    assert rest == run(log, "--truth", truth)
+
+
+def test_the_real_labels_settle_what_is_ambiguous(tmp_path):
+    rows = [(n, worker, label) for n, label in enumerate(["да", "нет", "нет."]) for worker in "uvw"]
+    path = write(tmp_path / "log.csv", "task,worker,label", rows)
+    path.write_bytes(path.read_text().encode("cp1251"))
+    with pytest.raises(CommandError, match=r"'нет' and 'нет\.'.*--labels"):
+        run(path, "--encoding=cp1251")
+    assert "9 answers to 3 tasks, with 2 labels" in run(
+        path, "--encoding=cp1251", "--labels=да,нет"
+    )
+
+
+def test_the_logs_own_controls_come_after_a_file_and_before_a_sample(log, truth, tmp_path):
+    rows = [(*answer, CONTROLS.get(answer.task, "")) for answer in LOG]
+    own = write(tmp_path / "own.csv", "task,worker,label,expert_label", rows)
+    controls = write(tmp_path / "controls.csv", "task,label", CONTROLS.items())
+    expected = run(log, "--truth", truth, "--controls", controls)
+    assert run(own, "--truth", truth).replace(", as in the log", "") == expected
+    write(controls, "task,label", list(TRUTH.items())[:30])
+    assert "30 tasks were expert controls." in run(own, "--controls", controls)
+    assert "No task was an expert control" in run(own, "--controls-per-round=0")
+
+
+def test_a_log_that_knows_every_label_is_its_own_truth(log, truth, tmp_path):
+    rows = [(*answer, TRUTH[answer.task]) for answer in LOG]
+    own = write(tmp_path / "own.csv", "task,worker,label,expert_label", rows)
+    assert run(own) == run(log, "--truth", truth)
+
+
 def test_the_log_is_never_written_over(log):
     with pytest.raises(CommandError, match="would replace"):
         run(log, "--out", log.parent)
-    assert read_log(log) == LOG
+    assert read_log(log).answers == LOG

@@ -1,14 +1,18 @@
+import csv
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
 
-from games.evaluation.log import read_labels, read_log
+from games.evaluation.columns import KNOWN_LABELS, PLAIN, Reading
+from games.evaluation.log import Log, read_labels, read_log
 from games.evaluation.replay import replay, sample_controls
 from games.evaluation.results import FILES
 from games.inference.rules.paper import PaperRule
-from gwap.management.playing import PlayingCommand, make_rule
+from games.tables.names import fold
+from gwap.management.playing import PlayingCommand, flag, make_rule
 
 
 class Command(PlayingCommand):
@@ -20,7 +24,8 @@ class Command(PlayingCommand):
             "answers",
             type=Path,
             metavar="ANSWERS",
-            help="a task,worker,label table, or an export of Zooniverse, Label Studio or PYBOSSA",
+            help="a task,worker,label table, or an export of gwap, MTurk, Toloka, Zooniverse, "
+            "Label Studio or PYBOSSA",
         )
         add("--controls", type=Path, metavar="FILE", help="task,label: what the rule is told")
         add(
@@ -30,29 +35,43 @@ class Command(PlayingCommand):
             help="task,label: to measure accuracy; without --controls, a sample is used as those",
         )
         add("--question", help="which one, if another tool's export has several")
+        add("--labels", default="", metavar="a,b,c", help="the real labels; default: the log's")
         add("--encoding", help="of the tables, if not UTF-8, UTF-16 or Windows-1252")
+        for prefix, roles, files in (
+            ("", PLAIN, "the log"),
+            ("known-", KNOWN_LABELS, "--controls and --truth"),
+        ):
+            add = parser.add_argument_group(f"how to read {files}").add_argument
+            for role in roles:
+                add(f"--{prefix}{role}-column", metavar="NAME", help=f"the column of the {role}")
+            add(f"--{prefix}sheet", default="", metavar="NAME", help="a workbook's sheet")
+            add(f"--{prefix}header-row", type=int, metavar="N", help="from 1, or 0 for no header")
         super().add_arguments(parser)
 
     def handle(self, answers: Path, seed: int, out: Path | None, **options: Any) -> None:
-        sources = [options["controls"], options["truth"]]
         if out:
-            refuse_to_replace([answers, *filter(None, sources)], out)
-        log = read_log(answers, options["question"], options["encoding"])
-        controls, truth = (
-            read_labels(path, log, options["encoding"]) if path else {} for path in sources
-        )
-        origin = ""
-        if not controls and options["controls_per_round"] != 0:
-            controls, origin = sample_controls(truth, seed), ", drawn from the truth"
-        if (tasks := len({answer.task for answer in log})) == len(controls):
+            sources = filter(None, [answers, options["controls"], options["truth"]])
+            refuse_to_replace(list(sources), out)
+        log = read_log(answers, reading(options), options["question"], real_labels(options))
+        controls, truth = read_known_labels(log, options)
+        tasks, origin = len({answer.task for answer in log.answers}), ""
+        if tasks == len(controls):
             raise CommandError("Every task would be a control. Give that file as --truth instead.")
-        labels = {answer.label for answer in log} | set(controls.values())
+        if tasks == len(log.controls):  # That would leave nothing to solve.
+            truth, log.controls = truth or log.controls, {}
+        if not controls and options["controls_per_round"] != 0:
+            controls = log.controls or sample_controls(truth, seed)
+            origin = ", as in the log" if log.controls else ", drawn from the truth"
+        labels = {*log.labels, *(answer.label for answer in log.answers), *controls.values()}
         rule, agreeing = make_rule(options, labels, PaperRule().agreeing, bool(controls))
 
-        results = replay(rule, log, controls, seed)
+        results = replay(rule, log.answers, controls, seed)
+        for note in log.notes:
+            self.stdout.write(note)
+        count = len(log.answers)
         self.stdout.write(
-            f"The log has {len(log):,} answers to {tasks:,} tasks, with {len(labels)} labels. "
-            f"The {options['rule']} rule used {len(results.answers) / len(log):.1%} of them."
+            f"The log has {count:,} answers to {tasks:,} tasks, with {len(labels)} labels. "
+            f"The {options['rule']} rule used {len(results.answers) / count:.1%} of them."
         )
         self.stdout.write(
             f"{len(controls):,} tasks were expert controls{origin}."
@@ -60,6 +79,31 @@ class Command(PlayingCommand):
             else "No task was an expert control. --controls or --truth gives some."
         )
         self.report(results, truth, agreeing, out)
+
+
+def reading(options: Mapping[str, Any], prefix: str = "") -> Reading:
+    columns = {role: name for role in PLAIN if (name := options.get(f"{prefix}{role}_column"))}
+    sheet, header_row = options[f"{prefix}sheet"], options[f"{prefix}header_row"]
+    if (header_row or 0) < 0:
+        raise CommandError(f"{flag(f'{prefix}header_row')} must be 0 or more.")
+    return Reading(columns, options["encoding"], sheet, header_row)
+
+
+def real_labels(options: Mapping[str, Any]) -> list[str]:
+    cells = next(csv.reader([" ".join(options["labels"].split())], skipinitialspace=True))
+    labels = [cell.strip() for cell in cells if cell.strip()]
+    if len(set(map(fold, labels))) < len(labels):
+        raise CommandError(f"A label is given twice: {', '.join(labels)}.")
+    return labels
+
+
+def read_known_labels(log: Log, options: Mapping[str, Any]) -> list[dict[str, str]]:
+    """The controls and the truth that their own files give."""
+    how = reading(options, "known_")
+    return [
+        read_labels(options[name], log, how, name == "controls") if options[name] else {}
+        for name in ("controls", "truth")
+    ]
 
 
 def refuse_to_replace(sources: list[Path], out: Path) -> None:

@@ -1,0 +1,67 @@
+"""Which label a cell of a log means."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from games.evaluation.peers import MALFORMED, label_of
+from games.tables.errors import Advice, SourceError
+from games.tables.names import fold, lookalikes, loosely
+from games.tables.writing import csv_cell
+
+# A data frame writes whole numbers like this, once a cell of their column is empty.
+WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+MOST_LISTED = 10
+
+
+def unwrapped(cell: str) -> str:
+    """The label in a JSON cell such as `["good"]`, none for `[]`, or else the cell itself."""
+    if not cell.startswith(("[", "{")):
+        return cell
+    try:
+        value = json.loads(cell, parse_int=str, parse_float=str)
+        return "" if value == [] else str(csv_cell(label_of(value))) or cell
+    except MALFORMED:
+        return cell
+
+
+def match_labels(path: Path, spellings: Iterable[str], real: Sequence[str]) -> dict[str, str]:
+    """Each spelling's label, which is its first spelling unless the `real` labels are given.
+
+    A spelling that fits no real label is left out. Raises SourceError if one is ambiguous.
+    """
+    if real:
+        return {name: label for name in spellings if (label := _real_label(path, name, real))}
+    first: dict[str, str] = {}
+    labels = {name: first.setdefault(_plain_form(name), name) for name in spellings}
+    if groups := lookalikes(first.values()):
+        examples = "; ".join(" and ".join(map(repr, group)) for group in groups[:MOST_LISTED])
+        raise SourceError(
+            f"With {path.name}, some labels differ only by punctuation or number format: "
+            f"{examples}.",
+            Advice("Name the real ones", ["labels"]),
+        )
+    return labels
+
+
+def _plain_form(name: str) -> str:
+    # An export puts a quote before what looks like a formula, and a file of known labels may not.
+    folded = fold(str(csv_cell(name)))
+    return whole[1] if (whole := WHOLE_FLOAT.fullmatch(folded)) else folded
+
+
+def _real_label(path: Path, name: str, real: Sequence[str]) -> str:
+    for form in (fold, _plain_form, loosely):
+        match [label for label in real if form(label) == form(name)]:
+            case [label]:
+                return label
+            case [_, _, *_] as several:
+                choices = " or ".join(map(repr, several))
+                raise SourceError(f"{name!r} in {path.name} could be the label {choices}.")
+    return ""
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = [repr(name[:100]) for name in names[:MOST_LISTED]]
+    return ", ".join(shown + ["..."] * (len(names) > MOST_LISTED))
