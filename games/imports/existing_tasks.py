@@ -9,11 +9,12 @@ from django.core.files.storage import default_storage
 from games.catalog.models import Game
 from games.db.rows import batches
 from games.files.downloads import is_address
+from games.imports.pictures import Pictures
 from games.imports.sources import BATCH, CORES, Source, SourceRow
 from games.jobs.status import Progress
 from games.tables.names import fold
 from games.tasks.adding import OWN_FIELDS, stored_names
-from games.tasks.images import is_downloaded_from, is_stored_as
+from games.tasks.images import is_downloaded_from
 from games.tasks.items import ITEM_KINDS, ItemError
 
 
@@ -35,6 +36,7 @@ def compare_with_game(
     if not game.pk:
         return source.rows, Existing()
     new, existing, kind, hidden = [], Existing(), game.kind, source.hidden_columns
+    pictures = Pictures(game, source)
 
     def difference(row: SourceRow, task: Any) -> str:
         # A designer may have labelled the task, or renamed its label, since it was imported.
@@ -55,7 +57,7 @@ def compare_with_game(
             # A path may differ, since a file that has moved is compared by its content.
             if column not in hidden and value != task.data.get(column, ""):
                 return f"value for {column!r}"
-        return "" if _is_same_image(source, row, task.image) else "image"
+        return "" if _is_same_image(pictures, row, task.image) else "image"
 
     def compare(row: SourceRow) -> str | ItemError:
         """Why the row is rejected, if it is."""
@@ -91,11 +93,11 @@ def compare_with_game(
     return new, existing
 
 
-def _is_same_image(source: Source, row: SourceRow, stored: str) -> bool:
+def _is_same_image(pictures: Pictures, row: SourceRow, stored: str) -> bool:
     if not (row.image and stored):
         return row.image == stored
     if is_downloaded_from(stored, row.image):
         return True
-    if is_address(stored) or source.is_linked(row):
+    if is_address(stored) or pictures.source.is_linked(row):
         return row.image == stored
-    return is_stored_as(stored, source.read_image(row))
+    return pictures.is_stored(row, stored)

@@ -45,7 +45,7 @@ class NoFiles:
     def find(self, name: str) -> NoReturn:
         raise ItemError(f"there is no file {name}: put the table and its files in one ZIP")
 
-    open = read = find
+    open = read = size = find
 
 
 class Folder:
@@ -70,6 +70,10 @@ class Folder:
             return path.open("rb")
         except OSError as error:
             raise ItemError(f"cannot read {name}: {error.strerror}") from None
+
+    def size(self, name: str) -> int:
+        with self.open(name) as file:
+            return os.fstat(file.fileno()).st_size
 
     def read(self, name: str) -> bytes:
         try:
@@ -149,6 +153,9 @@ class Archive:
         entry = self.entries[self.find(name)]
         _check_size(entry.file_size)
         return self._open(entry, ItemError)
+
+    def size(self, name: str) -> int:
+        return self.entries[self.find(name)].file_size
 
     def read(self, name: str) -> bytes:
         with self.open(name) as file:

@@ -150,6 +150,7 @@ def _process(
     rows = ((problem.line or None, problem.name, problem.cause) for problem in problems)
     report |= asdict(result) | {
         "added": result.added,
+        "notes": [note.on_page for note in source.notes],
         "rejected": len(problems),
         "problems": [problem.describe(source.unit)[:500] for problem in problems[:SHOWN]],
     }
@@ -161,6 +162,7 @@ def _estimate(plan: Plan) -> tuple[Result, int]:
     images = [row for row in plan.new if row.image and not plan.source.is_linked(row)]
     tried = images[: TRIED_ADDRESSES if any(is_address(i.image) for i in images) else TRIED_FILES]
     usable = {task.name for task in prepare_rows(plan, tried, dry_run=True)}
+    plan.source.notes += plan.pictures.notes()
     broken = {row.name for row in tried} - usable
     is_control = Counter(row.name in plan.controls for row in plan.new if row.name not in broken)
     result = Result(is_control[False], is_control[True], len(plan.existing.rows), len(plan.recast))
@@ -188,7 +190,6 @@ def _describe(plan: Plan) -> dict[str, Any]:
         ],
         "addresses": any(is_address(row.image) for row in source.rows),
         "hidden_places": plan.hidden_places,
-        "notes": [note.on_page for note in source.notes],
     }
 
 

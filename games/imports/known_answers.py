@@ -10,12 +10,12 @@ from django.core.exceptions import ValidationError
 from games.catalog.models import MAX_LABELS, Game, Label
 from games.design.changes import Refused, check_more_labels
 from games.imports.existing_tasks import Existing
+from games.imports.pictures import check_picture
 from games.imports.sources import Source, SourceRow
 from games.inference.questions.base import NotAnAnswer, Question
 from games.inference.state import stratum
 from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
-from games.tasks.images import encode_image
 from games.tasks.items import ItemError
 
 
@@ -131,6 +131,8 @@ def choose_controls(
 def _has_no_broken_image(source: Source, row: SourceRow) -> bool:
     """A row that will be rejected must not take a control's place."""
     try:
-        return not row.image or source.is_linked(row) or bool(encode_image(source.read_image(row)))
+        if row.image and not source.is_linked(row):
+            check_picture(source, row)
     except ItemError:
         return False
+    return True

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from django.template.defaultfilters import pluralize
 
@@ -14,6 +15,7 @@ from games.imports.known_answers import (
     truth_reader,
     with_usable_truth,
 )
+from games.imports.pictures import Pictures
 from games.imports.sources import Source, SourceRow
 from games.inference.questions.base import Question
 from games.inference.state import NONE
@@ -32,6 +34,10 @@ class Plan:
     controls: set[str]  # The ids of the new and existing rows that are to be controls.
     hidden_places: int  # This many rows have a place that players will not see.
     changed_settings: list[str] = field(default_factory=list)  # These fields of `game` get saved.
+
+    @cached_property
+    def pictures(self) -> Pictures:
+        return Pictures(self.game, self.source)
 
     @property
     def recast(self) -> list[SourceRow]:

@@ -19,7 +19,6 @@ from games.imports.sources import BATCH, CORES, SourceRow
 from games.jobs.status import Progress, report_progress
 from games.tables.names import fold
 from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks
-from games.tasks.images import encode_image, store_image
 from games.tasks.items import ITEM_KINDS, ItemError, stored_files
 from games.tasks.models import LinkingGame, Task
 
@@ -64,6 +63,7 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
         if usable and not dry_run:
             with _unless_deleted(name for task in usable for name in task.files):
                 read_truth = read_truth or _save_game(plan)
+                plan.pictures.save_scales(plan.game)
                 known = {row.name: truth(row) for row in batch if row.name in plan.controls}
                 tasks = [t._replace(truth=known[t.name]) if t.name in known else t for t in usable]
                 added = insert_tasks(plan.game, tasks)
@@ -77,6 +77,7 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
         done += len(batch)
         progress("Checking" if dry_run else "Importing", done, len(plan.new))
 
+    plan.source.notes += plan.pictures.notes()
     if read_truth:
         plan.game.refresh_from_db()
         # `analyse` reads the whole table, so it runs only each time that the game doubles.
@@ -90,10 +91,11 @@ def _restore_lost_files(plan: Plan) -> None:
     source = plan.source
     for name, row in plan.existing.lost_images.items():
         try:
-            default_storage.save(name, ContentFile(encode_image(source.read_image(row))))
+            default_storage.save(name, ContentFile(plan.pictures.make(row)))
         except ItemError as error:
             source.reject(row, error, "image")
         with _unless_deleted([name]):
+            plan.pictures.save_scales(plan.game)
             Game.objects.get(pk=plan.game.pk, deleted=False)
     for row, name, stored in plan.existing.lost_items:
         try:
@@ -150,16 +152,16 @@ def _save_game(plan: Plan) -> Callable[[SourceRow], str]:
 
 def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[NewTask]:
     """The usable rows as open tasks. Their files are stored, or in a dry run only checked."""
-    source = plan.source
+    source, pictures = plan.source, plan.pictures
 
     def prepare(row: SourceRow) -> NewTask:
         image, items = "", {}
         if source.is_linked(row):
             image = row.image
         elif row.image and dry_run:
-            encode_image(source.read_image(row))
+            pictures.make(row)
         elif row.image:
-            image = store_image(source.read_image(row), row.image if is_address(row.image) else "")
+            image = pictures.store(row)
         try:
             if not dry_run:
                 for name, value in row.items.items():

@@ -1,49 +1,78 @@
 """Pictures as players get them: upright sRGB JPEGs with no metadata, under meaningless names."""
 
 import secrets
-import warnings
-from contextlib import suppress
-from io import BytesIO
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.crypto import salted_hmac
-from PIL import Image, ImageCms, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image
 
 from games.tasks.items import ItemError
+from games.tasks.pictures import finishing
+from games.tasks.pictures.formats import read_header
+from games.tasks.pictures.headers import Header, orientation_of
+from games.tasks.pictures.limits import PIXEL_MEMORY, TOO_MANY_PIXELS, check_size
+from games.tasks.pictures.scales import FAINT, Levels, Scale, make_scales, scale_for
 
 MAX_SIDE = 1600
-MAX_PIXELS = 120_000_000
 MAX_BYTES = 250_000_000
-IMAGE_SUFFIXES = {"", ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".webp", ".tif", ".tiff"}
-IMAGE_SUFFIXES |= {".bmp", ".avif", ".jp2", ".ppm", ".pgm", ".pbm"}
-# Pillow reads more formats, but for some it starts other programs.
-FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "JPEG2000", "PPM")
+EIGHT_BIT_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".gif", ".webp", ".bmp", ".pbm"}
+EIGHT_BIT_SUFFIXES |= {".avif", ".heic", ".heif", ".hif"}  # Their decoders give 8 bits.
+# These count as pictures, so that each is refused with advice and none is passed over.
+UNREAD_SUFFIXES = {".fits", ".fit", ".fts", ".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".orf"}
+UNREAD_SUFFIXES |= {".rw2", ".raf", ".pef", ".srw"}
+IMAGE_SUFFIXES = {"", ".png", ".tif", ".tiff", ".btf", ".jp2", ".ppm", ".pgm"}
+IMAGE_SUFFIXES |= EIGHT_BIT_SUFFIXES | UNREAD_SUFFIXES
 
-# Pillow warns of odd tags, which are dropped here, and of sizes, which are checked here.
-warnings.filterwarnings("ignore", module=r"PIL\.")
+Scales = Mapping[str, Sequence[Scale]]  # The key is a kind of deep picture.
 
 
-def store_image(source: Image.Image | bytes, address: str = "") -> str:
-    """Store a picture or a file's bytes, and return the name for `Task.image`."""
-    encoded = encode_image(source)
-    origin = address.encode() or (source if isinstance(source, bytes) else encoded)
-    name = _name(secrets.token_hex(8), origin)
-    return default_storage.save(name, ContentFile(encoded))
+class Picture(NamedTuple):
+    """A JPEG to store, and what it does not show of its source."""
+
+    jpeg: bytes
+    kind: str = ""  # Only a picture of more than 8 bits has a kind and a scale.
+    scale: Scale | None = None
+    is_flattened: bool = False  # It is nearly uniform, and its source was not.
+    was_transparent: bool = False
+    has_more_frames: bool = False
+    has_more_bands: bool = False
+
+
+def store_image(source: Image.Image | bytes, address: str = "", jpeg: bytes = b"") -> str:
+    """Store a picture or a file's bytes, and return the name for `Task.image`.
+
+    `jpeg` is what `make_picture` gave for the source, if that has been called.
+    """
+    jpeg = jpeg or make_picture(source).jpeg
+    origin = address.encode() or (source if isinstance(source, bytes) else jpeg)
+    return default_storage.save(_name(secrets.token_hex(8), origin), ContentFile(jpeg))
 
 
 def is_downloaded_from(name: str, address: str) -> bool:
     return name == _name(name[3:19], address.encode())
 
 
-def is_stored_as(name: str, source: bytes) -> bool:
-    """Whether the stored picture is the one in these bytes."""
+def is_stored_as(name: str, source: bytes, scales: Scales | None = None) -> bool:
+    """Whether the stored picture is the one in these bytes. `scales` are those of its game."""
     if name == _name(name[3:19], source):
         return True
     # The secret key may have changed since, or only the file's tags.
-    with suppress(FileNotFoundError), default_storage.open(name) as file:
-        return bool(file.read() == encode_image(source))
-    return False
+    try:
+        with default_storage.open(name) as file:
+            stored = file.read()
+    except FileNotFoundError:
+        return False
+    picture = make_picture(source, scales)
+    if stored != picture.jpeg and (picture.kind or picture.was_transparent):
+        from games.tasks.pictures.first_release import encode_as_first_release  # noqa: PLC0415
+
+        with suppress(ItemError), _clear_errors():
+            return bool(stored == encode_as_first_release(source))
+    return bool(stored == picture.jpeg)
 
 
 def _name(salt: str, source: bytes) -> str:
@@ -52,75 +81,76 @@ def _name(salt: str, source: bytes) -> str:
     return f"{salt[:2]}/{salt}{signature[:16]}.jpg"
 
 
-def encode_image(source: Image.Image | bytes) -> bytes:
-    """Every picture gets one format and mode, so that neither tells a control from an open task."""
+def make_picture(source: Image.Image | bytes, scales: Scales | None = None) -> Picture:
+    """Every picture gets one format and mode, so that neither tells a control from an open task.
+
+    A deep picture that none of the scales suits gets one of its own.
+    """
+    with _clear_errors():
+        header = _header(source) if isinstance(source, bytes) else Header(0, 0, source.copy)
+        with PIXEL_MEMORY.claim(header.memory):
+            return _convert(header, (scales or {}).get(header.kind, ()))
+
+
+def measure_levels(source: bytes, kind: str) -> Levels | None:
+    """The values that the picture uses, if it is of this kind. No other is decoded."""
+    with _clear_errors():
+        if (header := _header(source)).kind != kind:
+            return None
+        with PIXEL_MEMORY.claim(header.memory):
+            deep = header.decode()
+            return None if isinstance(deep, Image.Image) else deep.measure()
+
+
+def _header(source: bytes) -> Header:
+    header = read_header(source, MAX_SIDE)
+    check_size(header.pixels, header.memory)
+    return header
+
+
+def _convert(header: Header, scales: Sequence[Scale]) -> Picture:
+    # Each step takes the name of the one before, whose memory is then freed.
+    image, scale, is_flattened = header.decode(), None, False
+    if isinstance(image, Image.Image):
+        profile, orientation = image.info.get("icc_profile"), orientation_of(image)
+    else:
+        profile, orientation = image.profile, image.orientation
+        if header.kind:
+            levels = image.measure()
+            scale = scale_for(levels, scales) or make_scales([levels])[0]
+            is_flattened = levels.low < levels.high and scale.contrast(levels) < FAINT
+            profile = profile if scale.is_for_photos else None  # It describes the full range.
+        image = image.to_image(scale)
+    if orientation in finishing.TURNS:
+        image = image.transpose(finishing.TURNS[orientation])
+    image = finishing.in_common_mode(image)
+    was_varied = finishing.spread(finishing.glance(image)) >= 2 * FAINT
+    image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
+    if was_transparent := image.mode == "RGBA":
+        image = finishing.on_backdrop(image, finishing.choose_backdrop(image))
+    image = finishing.in_srgb(image, profile)
+    if was_varied and finishing.spread(finishing.glance(image)) < FAINT:
+        is_flattened |= finishing.spread(image) < FAINT
+    return Picture(
+        finishing.as_jpeg(image),
+        header.kind,
+        scale,
+        is_flattened,
+        was_transparent,
+        header.has_more_frames,
+        header.has_more_bands,
+    )
+
+
+@contextmanager
+def _clear_errors() -> Iterator[None]:
     try:
-        image = _decode(source) if isinstance(source, bytes) else source
-        image = _to_srgb(_to_eight_bits(ImageOps.exif_transpose(image)))
+        yield
     except ItemError:
         raise
-    except UnidentifiedImageError:
-        raise ItemError(f"not an image in a known format ({', '.join(FORMATS)})") from None
     except Image.DecompressionBombError:
-        raise ItemError(f"the image has more than {MAX_PIXELS:,} pixels") from None
-    except Exception as error:  # Pillow's decoders raise many types of error.
-        raise ItemError(f"the image is damaged: {error}") from error
-    image.info.clear()
-    output = BytesIO()
-    image.save(output, "JPEG", quality=88, subsampling=0)
-    return output.getvalue()
-
-
-def _decode(source: bytes) -> Image.Image:
-    image = Image.open(BytesIO(source), formats=FORMATS)
-    if image.width * image.height > MAX_PIXELS:
-        raise Image.DecompressionBombError
-    shrink = max(1, max(image.size) / MAX_SIDE)
-    # A JPEG decodes several times quicker at a fraction of its size.
-    image.draft(None, (max(1, int(image.width / shrink)), max(1, int(image.height / shrink))))
-    image.load()
-    return image
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Scale greys of more than 8 bits, which Pillow's own conversion would clip to white."""
-    if not image.mode.startswith(("I", "F")):
-        return image
-    # This is imported here because loading it would slow the start of every command.
-    import numpy as np  # noqa: PLC0415
-
-    values = np.array(image, dtype=np.float32)
-    finite = np.isfinite(values)
-    values[~finite] = values[finite].min() if finite.any() else 0
-    low, high = float(values.min()), float(values.max())
-    if image.mode != "F" and low >= 0:
-        # Cameras write 10, 12 or 14 bits into 16-bit files.
-        low, high = 0, next(2**bits - 1 for bits in range(8, 34, 2) if high < 2**bits)
-    return Image.fromarray(((values - low) * (255 / (high - low or 1))).round().astype(np.uint8))
-
-
-def _to_srgb(image: Image.Image) -> Image.Image:
-    profile = image.info.get("icc_profile")
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-    elif image.mode not in ("RGB", "L", "CMYK"):
-        image = image.convert("RGB")
-    image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
-    if image.mode == "RGBA":
-        image = _flatten(image)
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # Browsers ignore a broken profile too.
-            srgb = ImageCms.createProfile("sRGB")
-            image = (
-                ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode="RGB") or image
-            )
-    return image.convert("RGB")
-
-
-def _flatten(image: Image.Image) -> Image.Image:
-    """Put a transparent picture on white, or on dark grey if white would hide it."""
-    alpha = image.getchannel("A")
-    light = alpha.getbbox() and ImageStat.Stat(image.convert("L"), alpha).mean[0] > 215
-    backdrop = Image.new("RGB", image.size, "#333" if light else "white")
-    backdrop.paste(image, mask=alpha)
-    return backdrop
+        raise ItemError(TOO_MANY_PIXELS) from None
+    except MemoryError:
+        raise ItemError("there is not enough memory for it: save a smaller copy of it") from None
+    except Exception as error:  # Decoders raise many types of error.
+        raise ItemError(f"the image is damaged: {error}") from None

@@ -110,6 +110,17 @@ class LinkingGame(models.Model):
         return str(self.game)
 
 
+class ImageScale(models.Model):
+    """How a game's pictures of one kind, with more than 8 bits, are stretched to 256 greys."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="image_scales")
+    kind = models.CharField(max_length=50)
+    scale = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.kind
+
+
 class Upload(models.Model):
     """A file that a designer sent, on its way through preview and import."""
 

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from PIL import ExifTags, Image
 
 from games.catalog.models import MAX_LABELS, Game
+from games.imports import pictures
 from games.imports import storing as importing
 from games.rounds.dealing import deal_round
 from games.tasks.models import Task
@@ -120,16 +121,16 @@ def test_an_import_stopped_half_way_ends_like_one_that_was_not(table, monkeypatc
 
 
 def test_a_full_disk_leaves_no_game_and_no_file(folder, monkeypatch, settings):
-    store, room = importing.store_image, [1, 2]
+    store, room = pictures.store_image, [1, 2]
 
-    def store_two(content, address):
+    def store_two(content, *_):
         if not room:
             raise OSError("No space left on device")
         room.pop()
         return store(content)
 
     monkeypatch.setattr(importing, "CORES", 1)
-    monkeypatch.setattr(importing, "store_image", store_two)
+    monkeypatch.setattr(pictures, "store_image", store_two)
     with pytest.raises(CommandError, match="No space left"):
         run(folder("1.jpg", "2.jpg", "3.jpg"))
     assert not Game.objects.exists()

@@ -29,14 +29,13 @@ def flat(value, dtype):
     ("content", "colour"),
     [
         (saved(flat(32768, np.uint16)), (128, 128, 128)),
-        (saved(flat(2048, np.uint16), "TIFF"), (128, 128, 128)),
         (saved(Image.new("CMYK", (16, 16), (0, 255, 255, 0)), "JPEG"), (255, 0, 0)),
         (saved(Image.new("RGB", (16, 16), "blue").convert("P"), "GIF"), (0, 0, 255)),
         (saved(Image.new("P", (16, 16)), transparency=0), (255, 255, 255)),
         (saved(Image.new("LA", (16, 16), (0, 0))), (255, 255, 255)),
         (saved(Image.new("1", (16, 16), 1)), (255, 255, 255)),
     ],
-    ids=["16-bit", "12-bit", "CMYK", "palette", "clear palette", "clear grey", "bilevel"],
+    ids=["16-bit", "CMYK", "palette", "clear palette", "clear grey", "bilevel"],
 )
 def test_every_mode_becomes_the_same_kind_of_jpeg(content, colour):
     image = served(content)
