@@ -1,4 +1,4 @@
-"""Adding tasks: the request becomes a table with its files, and is imported as any other is."""
+"""Adding tasks: the request's rows, or a table or a ZIP that it holds, are imported."""
 
 import re
 import time
@@ -12,13 +12,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.api.endpoints import StaffEndpoint, Strict, valid
+from games.catalog.models import MAX_LABELS
 from games.catalog.roles import Ability
-from games.imports.formats import read_request
+from games.imports.formats import read_request, read_source
+from games.imports.known_answers import labels_of
 from games.imports.planning import plan_import
-from games.imports.sources import Options, Problem
+from games.imports.sources import READING_OPTIONS, Options, Problem, roles
 from games.imports.storing import run_import
 from games.jobs.scratch import scratch_folder
-from games.tables.errors import SourceError
+from games.tables.errors import Note, SourceError
 from games.tables.records import NOT_TEXT
 
 MAX_TASKS, MAX_FILES = 1000, 100
@@ -31,6 +33,7 @@ EXAMPLE = {"tasks": [{"id": "r1", "text": "Loved it"}, {"id": "r2", "text": "No"
 class NewTasks(Strict):
     tasks = serializers.ListField(
         child=serializers.DictField(),
+        required=False,
         min_length=1,
         max_length=MAX_TASKS,
         help_text="Each has the columns of an imported table: `id`; any of `text`, `image`, "
@@ -41,12 +44,59 @@ class NewTasks(Strict):
         required=False,
         help_text=f"Up to {MAX_FILES} files in base64, by the names that the tasks give.",
     )
+    file = serializers.CharField(
+        required=False, help_text="In place of `tasks`: the name of a table or a ZIP in `files`."
+    )
+    labels = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        max_length=MAX_LABELS,
+        help_text="The game gains those that it lacks. With none, it takes the known answers.",
+    )
+    controls = serializers.IntegerField(
+        min_value=0,
+        default=None,
+        help_text="Keep so many controls for each label, and open the rest.",
+    )
+    update = serializers.BooleanField(  # type: ignore[assignment]
+        default=False,
+        help_text="Apply new known answers and changed columns to the tasks that the game has. "
+        "Otherwise such a row is rejected with what it would change.",
+    )
+    columns = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        default=dict,
+        help_text='Your names for columns, such as `{"truth": "species"}`.',
+    )
+    encoding = serializers.CharField(default=None, help_text="Of a table, or of a ZIP's names.")
+    sheet = serializers.CharField(default="", help_text="A workbook's sheet.")
+    table = serializers.CharField(default="", help_text="A table in the ZIP, `all` or `none`.")
+    header_row = serializers.IntegerField(
+        min_value=0, default=None, help_text="The header's row, or 0 if there is none."
+    )
+    row_numbers = serializers.BooleanField(default=False, help_text="Use them as ids.")
+    folder_labels = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Whether the ZIP's folders are labels."
+    )
+    other_files = serializers.BooleanField(
+        default=False, help_text="Also add the ZIP's files that no row of its table names."
+    )
     link = serializers.BooleanField(
         default=False,
         help_text="Link to image addresses, and do not download them. Players can then see each "
         "address, which may give a control away.",
     )
     dry_run = serializers.BooleanField(default=False, help_text="Check, and store nothing.")
+
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        if ("tasks" in values) == ("file" in values):
+            raise ValidationError({"tasks": ["Send either tasks or a file."]})
+        if "file" in values and values["file"] not in values.get("files", {}):
+            raise ValidationError({"file": ["No entry of files has this name."]})
+        if unknown := values["columns"].keys() - {*roles()}:
+            problem = f"There is no column {min(unknown)!r} to name. Use {', '.join(roles())}."
+            raise ValidationError({"columns": [problem]})
+        return values
 
     def validate_files(self, files: dict[str, str]) -> dict[str, bytes]:
         if len(files) > MAX_FILES:
@@ -65,7 +115,11 @@ class NewTasks(Strict):
 
 
 class Rejection(serializers.Serializer):
-    index = serializers.IntegerField(help_text="The row's place in `tasks`, from 0.")
+    index = serializers.IntegerField(
+        allow_null=True,
+        help_text="The row's place in `tasks`, or its line or entry in the file's table, from 0. "
+        "It is null for a file in a ZIP.",
+    )
     id = serializers.CharField(allow_blank=True)
     field = serializers.CharField(allow_blank=True)
     detail = serializers.CharField()
@@ -78,19 +132,39 @@ class Added(serializers.Serializer):
     added = serializers.IntegerField()
     controls = serializers.IntegerField(help_text="How many of those added are controls.")
     skipped = serializers.IntegerField(help_text="The game has them already, unchanged.")
+    updated = serializers.IntegerField()
     rejected = Rejection(many=True)
+    notes = serializers.ListField(
+        child=serializers.CharField(), help_text="What was guessed, or may be a mistake."
+    )
+
+
+def in_words(note: Note) -> str:
+    """The note, with its advice naming the request's fields."""
+
+    def field(option: str) -> str:
+        if option.endswith("-column"):
+            return f"columns.{option.removesuffix('-column')}"
+        return option.removeprefix("no-").replace("-", "_")
+
+    advice = (
+        f"{action} with {' or '.join(dict.fromkeys(map(field, options)))}."
+        for action, options in note.advice
+    )
+    return " ".join([note.text, *advice]).encode(errors="replace").decode()
 
 
 def rejection(problem: Problem, rows: list[dict[str, Any]]) -> dict[str, Any]:
     index = problem.line - 1
+    row = rows[index] if rows else {}
     unreadable = (
         name.encode(errors="replace").decode()
-        for name, value in rows[index].items()
+        for name, value in row.items()
         if NOT_TEXT.search(f"{name}{value}")
     )
     field = problem.column or next(unreadable, "")
     return {
-        "index": index,
+        "index": index if problem.line else None,
         "id": problem.name,
         "field": field,
         "detail": problem.cause,
@@ -114,21 +188,31 @@ class TasksView(StaffEndpoint):
         address is downloaded, unless `link` is true.
         """
         game, values = self.game(Ability.DESIGN), valid(NewTasks, request.data)
-        rows = values["tasks"]
-        options = Options(link=values["link"], needs_candidates=game.kind.per_task)
+        rows, labels, dry_run = values.get("tasks", []), values["labels"], values["dry_run"]
+        how = {name: values[name] for name in ("columns", *READING_OPTIONS)}
+        options = Options(**how, needs_candidates=game.kind.per_task)
         try:
             with scratch_folder() as scratch:
+                (folder := scratch / "files").mkdir()
                 for name, content in values.get("files", {}).items():
-                    (scratch / name).write_bytes(content)
-                source = read_request(rows, scratch, options)
+                    (folder / name).write_bytes(content)
+                if rows:
+                    source = read_request(rows, folder, options)
+                else:
+                    source = read_source(
+                        folder / values["file"], [*labels_of(game), *labels], options
+                    )
                 source.downloads_end = time.monotonic() + DOWNLOAD_SECONDS
-                result = run_import(plan_import(game, source), values["dry_run"])
+                plan = plan_import(
+                    game, source, labels, values["controls"], update=values["update"]
+                )
+                result = run_import(plan, dry_run)
         except SourceError as error:
-            cause = error.text.encode(errors="replace").decode()
-            raise ValidationError({"tasks": [cause]}) from None
-        if result.added and not values["dry_run"]:
-            self.log(game, f"added {result.added:,} tasks.")
-        counts = {name: getattr(result, name) for name in ("added", "controls", "skipped")}
-        return Response(
-            counts | {"rejected": [rejection(p, rows) for p in sorted(source.problems)]}
-        )
+            raise ValidationError({"tasks" if rows else "file": [in_words(error)]}) from None
+        if (result.added or result.updated) and not dry_run:
+            self.log(game, f"added {result.added:,} tasks, and updated {result.updated:,}.")
+        reply = {
+            name: getattr(result, name) for name in ("added", "controls", "skipped", "updated")
+        }
+        reply["rejected"] = [rejection(problem, rows) for problem in sorted(source.problems)]
+        return Response(reply | {"notes": [in_words(note) for note in source.notes]})

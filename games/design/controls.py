@@ -1,14 +1,21 @@
 """A game's controls: how many it has, making more, and those that teach players."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 
+from games.aggregation.jobs import recompute_game
+from games.aggregation.recompute import store
+from games.aggregation.record import Difference
+from games.aggregation.scoring import count_progress
 from games.catalog.models import Game, locked_game
+from games.db.rows import update_rows
 from games.design.changes import changing
-from games.inference.state import OPEN_POOL, expert_pool, promoted_pool
-from games.tasks.adding import recast_tasks, recastable
+from games.inference.state import OPEN_POOL, Status, TaskState, expert_pool, promoted_pool
+from games.jobs.queue import enqueue
+from games.tasks.adding import living_game, recast_tasks, recastable
 from games.tasks.models import Task
 from games.tasks.showing import lessons
 
@@ -45,6 +52,27 @@ def set_truth(game: Game, task: Task, key: str) -> bool:
     """Make the task a control, or with no key open again. False if a round has taken it."""
     with changing(game.pk) as game:
         return bool(recast_tasks(game, {task.name: key}))
+
+
+def make_controls(game: Game, truths: Mapping[str, str]) -> None:
+    """Give the named tasks these known answers, even those that players have answered.
+
+    The record then says that they were controls all along, so the game is recomputed.
+    """
+    recast_tasks(game, truths)
+    with living_game(game.pk) as game:
+        if not (met := list(game.tasks.filter(name__in=truths, truth=""))):
+            return
+        # The game's counts leave out expert controls, as they do withdrawn tasks.
+        count_progress(game, [(task.status, Status.WITHDRAWN) for task in met])
+        revision = game.revise()
+        for task in met:
+            task.truth, task.revision = truths[task.name], revision
+        update_rows(Task, ["truth", "revision"], [(task.pk, task) for task in met])
+        in_play = [task for task in met if task.status != Status.WITHDRAWN]
+        store(game, [Difference(Task, t.pk, t.state, TaskState.imported(t.truth)) for t in in_play])
+        game.touch()
+        enqueue(recompute_game, game.pk)
 
 
 def move_before(game: Game, task_id: int, other_id: int) -> bool:

@@ -1,8 +1,13 @@
-"""Rows whose id the game has already. One that is unchanged is skipped, and any other rejected."""
+"""Rows whose id the game has already.
 
+One that is unchanged is skipped. One with a new known answer or other new cells can update its
+task. One that shows something else is rejected, since answers would then be about the wrong item.
+"""
+
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
 
@@ -10,7 +15,8 @@ from games.catalog.models import Game
 from games.db.rows import batches
 from games.files.downloads import is_address
 from games.imports.pictures import Pictures
-from games.imports.sources import BATCH, CORES, Source, SourceRow
+from games.imports.sources import BATCH, CORES, Source, SourceRow, some_of
+from games.inference.questions.base import Question
 from games.jobs.status import Progress
 from games.tables.names import fold
 from games.tasks.adding import OWN_FIELDS, stored_names
@@ -18,62 +24,75 @@ from games.tasks.images import is_downloaded_from
 from games.tasks.items import ITEM_KINDS, ItemError
 
 
+class Update(NamedTuple):
+    cells: dict[str, tuple[str, str]]  # By column, the task's value and the row's.
+    answer: str = ""  # The row's known answer, if the task had none or is a control with another.
+
+    @property
+    def new_cells(self) -> dict[str, str]:
+        return {column: new for column, (_, new) in self.cells.items()}
+
+    def describe(self) -> str:
+        def shown(cell: str) -> str:
+            return repr(cell[:30]) if cell else "empty"
+
+        changes = self.cells.items()
+        return some_of((f"{name} from {shown(a)} to {shown(b)}" for name, (a, b) in changes), 5)
+
+
 @dataclass
 class Existing:
-    """The unchanged rows, and those of their files that are missing from the media storage."""
+    """The rows that the game has, and those of their files that the media storage has lost."""
 
     rows: list[SourceRow] = field(default_factory=list)
     controls: set[str] = field(default_factory=set)  # The ids of those that are controls now.
+    updates: dict[str, Update] = field(default_factory=dict)  # The key is the id.
     lost_images: dict[str, SourceRow] = field(default_factory=dict)  # The key is the stored name.
     # Each of these is a row, the name of a kind of item, and the value that the task has for it.
     lost_items: list[tuple[SourceRow, str, Any]] = field(default_factory=list)
 
+    @property
+    def updating(self) -> list[SourceRow]:
+        return [row for row in self.rows if row.name in self.updates]
+
+    @property
+    def answered(self) -> set[str]:
+        """The ids of the rows that bring a new known answer."""
+        return {name for name, update in self.updates.items() if update.answer}
+
+    def drop(self, names: Set[str]) -> None:
+        """Forget the rows that have been rejected."""
+        self.rows = [row for row in self.rows if row.name not in names]
+        self.controls -= names
+        self.updates = {name: each for name, each in self.updates.items() if name not in names}
+
+    def note_lost_files(self, source: Source, row: SourceRow, task: Any) -> None:
+        has_stored_image = task.image and not (is_address(task.image) or source.is_linked(row))
+        if has_stored_image and not default_storage.exists(task.image):
+            self.lost_images[task.image] = row
+        for name, value in task.items.items():
+            if not all(map(default_storage.exists, ITEM_KINDS[name].stored_files(value))):
+                self.lost_items.append((row, name, value))
+
 
 def compare_with_game(
-    game: Game, source: Source, progress: Progress
+    game: Game, source: Source, pictures: Pictures, progress: Progress
 ) -> tuple[list[SourceRow], Existing]:
     """Split the rows into new and existing ones."""
     if not game.pk:
         return source.rows, Existing()
-    new, existing, kind, hidden = [], Existing(), game.kind, source.hidden_columns
-    pictures = Pictures(game, source)
+    new, existing, kind = [], Existing(), game.kind
 
-    def difference(row: SourceRow, task: Any) -> str:
-        # A designer may have labelled the task, or renamed its label, since it was imported.
-        imported = task.data.get(source.truth_column, "")
-        control = task.truth and kind.name(task.truth)
-        if fold(row.truth) not in (fold(imported), fold(control or imported)):
-            return f"truth ({control or imported or 'none'}, not {row.truth or 'none'})"
-        if row.text != task.text:
-            return "text"
-        if list(row.candidates) != task.candidates:
-            return "list of candidates"
-        if unshared := row.items.keys() ^ task.items.keys():
-            return str(min(unshared))
-        for name, value in row.items.items():
-            if not ITEM_KINDS[name].is_stored_as(task.items[name], value, source.files):
-                return name
-        for column, value in source.data(row).items():
-            # A path may differ, since a file that has moved is compared by its content.
-            if column not in hidden and value != task.data.get(column, ""):
-                return f"value for {column!r}"
-        return "" if _is_same_image(pictures, row, task.image) else "image"
-
-    def compare(row: SourceRow) -> str | ItemError:
-        """Why the row is rejected, if it is."""
-        task = tasks[row.name]
+    def difference(row: SourceRow) -> ItemError | None:
+        """It may read files, so it runs in threads, and makes no query."""
         try:
-            if what := difference(row, task):
-                return f"the game has this id with a different {what}, and keeps its own"
+            if what := different_item(pictures, row, tasks[row.name]):
+                cause = f"the game has this id with a different {what}, and keeps its own"
+                return ItemError(cause, "id")
         except ItemError as error:
             return error
-        has_stored_image = task.image and not (is_address(task.image) or source.is_linked(row))
-        if has_stored_image and not default_storage.exists(task.image):
-            existing.lost_images[task.image] = row
-        for name, value in task.items.items():
-            if not all(map(default_storage.exists, ITEM_KINDS[name].stored_files(value))):
-                existing.lost_items.append((row, name, value))
-        return ""
+        existing.note_lost_files(source, row, tasks[row.name])
+        return None
 
     with ThreadPoolExecutor(CORES) as pool:
         for number, batch in enumerate(batches(source.rows, BATCH)):
@@ -82,15 +101,37 @@ def compare_with_game(
             new += [row for row in batch if row.name not in tasks]
             repeated = [row for row in batch if row.name in tasks]
             run: Any = pool.map if any(map(source.has_files, repeated)) else map
-            for row, cause in zip(repeated, run(compare, repeated), strict=True):
-                if cause:
-                    source.reject(row, cause, "id")
+            for row, error in zip(repeated, run(difference, repeated), strict=True):
+                if error:
+                    source.reject(row, error, "id")
                     continue
                 existing.rows.append(row)
                 if tasks[row.name].truth:
                     existing.controls.add(row.name)
+                if update := _update_for(game, kind, source, row, tasks[row.name]):
+                    existing.updates[row.name] = update
             progress("Comparing", number * BATCH + len(batch), len(source.rows))
     return new, existing
+
+
+def different_item(pictures: Pictures, row: SourceRow, task: Any) -> str:
+    """What the row would show players that the task does not, if anything."""
+    if row.text != task.text:
+        return "text"
+    if list(row.candidates) != task.candidates:
+        return "list of candidates"
+    if unshared := row.items.keys() ^ task.items.keys():
+        return str(min(unshared))
+    same_files = row.fingerprint and row.fingerprint == task.fingerprint
+    for name, value in row.items.items():
+        kind = ITEM_KINDS[name]
+        if same_files and kind.has_file:
+            continue
+        if not kind.is_stored_as(task.items[name], value, pictures.source.files):
+            return name
+    if same_files and row.image in row.paths:
+        return ""
+    return "" if _is_same_image(pictures, row, task.image) else "image"
 
 
 def _is_same_image(pictures: Pictures, row: SourceRow, stored: str) -> bool:
@@ -101,3 +142,25 @@ def _is_same_image(pictures: Pictures, row: SourceRow, stored: str) -> bool:
     if is_address(stored) or pictures.source.is_linked(row):
         return row.image == stored
     return pictures.is_stored(row, stored)
+
+
+def _update_for(
+    game: Game, kind: Question, source: Source, row: SourceRow, task: Any
+) -> Update | None:
+    given = source.data(row)
+    answer = given.pop(source.truth_column, "")
+    # A path may differ, since a file that has moved is known by its content.
+    cells = {
+        column: (task.data.get(column, ""), value)
+        for column, value in given.items()
+        if value != task.data.get(column, "") and column not in source.path_columns
+    }
+    # Until an import takes answers from a column, it is one like any other.
+    imported = task.data.get(source.truth_column, "") if game.hides(source.truth_column) else ""
+    # A designer may have corrected the control, or renamed its label, since it was imported.
+    control = task.truth and kind.name(task.truth)
+    if not row.truth or fold(answer) == fold(imported) or fold(row.truth) == fold(control):
+        return Update(cells) if cells else None
+    cells[source.truth_column] = (control or imported, answer)
+    # An open task whose answer was known already was left open on purpose.
+    return Update(cells, row.truth if control or not imported else "")

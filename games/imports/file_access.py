@@ -1,30 +1,21 @@
-"""Opening the files that a source may use: those in its folder or its ZIP, and no others."""
+"""Opening the files that a source may use: those in its folder, and no others."""
 
-import io
 import os
 import posixpath
 import re
-import shutil
-import stat
 import unicodedata
-import zipfile
-from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import IO, NoReturn
 
-from games.tables.cells import MAX_BYTES as MAX_TABLE_BYTES
 from games.tables.errors import SourceError
 from games.tables.names import fold
 from games.tasks.images import MAX_BYTES
 from games.tasks.items import ItemError
 
-MAX_ENTRIES = 500_000
-MAX_ENTRY_BYTES = 400  # An entry may take this much of a ZIP's list of files, on average.
-MAX_UNPACKED = 200_000_000_000
 LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "icon\r"}
-UTF_8_NAME, ENCRYPTED = 0x800, 0x1  # These are flags of an entry in a ZIP.
-ENTRY_SIGNATURE = b"PK\x01\x02"  # Each entry in a ZIP's list of files starts with this.
 
 Reject = Callable[[str, str], None]  # It takes a file's name and the cause.
 
@@ -39,8 +30,19 @@ def safe_name(name: str) -> str:
     return (path.stem[:50].strip(". ") or "upload") + path.suffix[:10]
 
 
+def suffix_of(name: str) -> str:
+    return posixpath.splitext(name)[1].lower()
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ItemError(f"the file is larger than {MAX_BYTES:,} bytes")
+
+
 class NoFiles:
     """Stands for the files beside a table that was uploaded alone."""
+
+    title = ""
 
     def find(self, name: str) -> NoReturn:
         raise ItemError(f"there is no file {name}: put the table and its files in one ZIP")
@@ -51,8 +53,14 @@ class NoFiles:
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self.title = self.root.name
 
-    def find(self, name: str) -> Path:
+    def find(self, name: str) -> str:
+        """The name, if there is such a file."""
+        self._path(name)
+        return name
+
+    def _path(self, name: str) -> Path:
         path = Path(os.path.realpath(self.root / name))
         # A table that was written on Windows has backslashes in its paths.
         if not os.path.isfile(path) and "\\" in name:  # noqa: PTH113
@@ -64,9 +72,9 @@ class Folder:
         return path
 
     def open(self, name: str) -> IO[bytes]:
-        path = self.find(name)
+        path = self._path(name)
         try:
-            _check_size(path.stat().st_size)
+            check_size(path.stat().st_size)
             return path.open("rb")
         except OSError as error:
             raise ItemError(f"cannot read {name}: {error.strerror}") from None
@@ -81,6 +89,12 @@ class Folder:
                 return file.read()
         except OSError as error:
             raise ItemError(f"cannot read {name}: {error.strerror}") from None
+
+    def on_disk(self, name: str) -> AbstractContextManager[Path]:
+        try:
+            return nullcontext(self._path(name))
+        except ItemError as error:
+            raise SourceError(f"Cannot read the table: {error}.") from None
 
     def walk(self, reject: Reject, folder: Path | None = None) -> Iterator[str]:
         try:
@@ -102,128 +116,31 @@ class Folder:
                 yield name
 
 
-class Archive:
-    """A ZIP. Nothing is unpacked under an entry's path, so no path can lead out of it."""
+class Listing:
+    """The files of a folder or a ZIP, which it finds however a table spells their paths."""
 
-    def __init__(self, path: Path, labels: Collection[str]) -> None:
-        self.zip = _open_zip(path)
-        self.base = ""  # A table's paths start from its own folder.
-        self.refused: list[tuple[str, str]] = []
-        entries: dict[str, zipfile.ZipInfo] = {}
-        for entry in self.zip.infolist():
-            name = _entry_name(entry)
-            parts = [part for part in name.split("/") if part not in ("", ".")]
-            if name.startswith("/") or ".." in parts:
-                self.refused.append((name, "its path leads outside the archive"))
-            elif name.endswith("/") or not parts or any(map(is_litter, parts)):
-                continue
-            elif stat.S_ISLNK(entry.external_attr >> 16):
-                self.refused.append((name, "it is a link, which is not followed"))
-            elif entry.flag_bits & ENCRYPTED:
-                raise SourceError(f"{path.name} has a password. Make the ZIP again without one.")
-            elif entries.setdefault("/".join(parts), entry) is not entry:
-                self.refused.append((name, "an earlier file in the archive has the same name"))
-        # A zipped folder gives the same ids as the folder itself.
-        tops = {name[: name.find("/") + 1] for name in entries}
-        self.top = tops.pop() if len(tops) == 1 else ""
-        if fold(self.top[:-1]) in map(fold, labels):
-            self.top = ""
-        self.entries = {name.removeprefix(self.top): entries[name] for name in sorted(entries)}
-        self.by_loose_name: dict[str, list[str]] = {}
-        for name in self.entries:
-            for key in {fold(name), fold(self.top + name), fold(posixpath.basename(name))}:
-                self.by_loose_name.setdefault(key, []).append(name)
+    def __init__(self, names: Iterable[str], title: str) -> None:
+        self.names, self.title = dict.fromkeys(names), title
 
-    def find(self, name: str) -> str:
-        """The entry with this path, or else the only one with this path or name in any case."""
+    @cached_property
+    def by_loose_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            for key in {fold(name), fold(f"{self.title}/{name}"), fold(posixpath.basename(name))}:
+                found.setdefault(key, []).append(name)
+        return found
+
+    def find(self, name: str, folder: str) -> str:
+        """The file at this path from `folder`, or else the only one that is called so."""
         plain = unicodedata.normalize("NFC", name.replace("\\", "/"))
-        path = posixpath.normpath(posixpath.join(self.base, plain))
-        if path in self.entries:
+        path = posixpath.normpath(posixpath.join(folder, plain))
+        if path in self.names:
             return path
         if path.startswith(("/", "../")):
-            raise ItemError(f"{name} leads outside the archive")
+            raise ItemError(f"{name} leads outside {self.title}")
         match self.by_loose_name.get(fold(path)) or self.by_loose_name.get(fold(plain), []):
             case [only]:
                 return only
             case [one, other, *_]:
                 raise ItemError(f"{name} could be {one} or {other}; give its whole path")
-        raise ItemError(f"there is no file {name} in the archive")
-
-    def open(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        entry = self.entries[self.find(name)]
-        _check_size(entry.file_size)
-        return self._open(entry, ItemError)
-
-    def size(self, name: str) -> int:
-        return self.entries[self.find(name)].file_size
-
-    def read(self, name: str) -> bytes:
-        with self.open(name) as file:
-            return file.read(self.entries[self.find(name)].file_size)
-
-    def walk(self, reject: Reject) -> Iterator[str]:
-        for name, cause in self.refused:
-            reject(name, cause)
-        return iter(self.entries)
-
-    def copy_table(self, name: str, folder: Path) -> Path:
-        if self.entries[name].file_size > MAX_TABLE_BYTES:
-            raise SourceError(f"{name} is larger than {MAX_TABLE_BYTES:,} bytes. Split it.")
-        self.base = posixpath.dirname(name)
-        path = folder / safe_name(posixpath.basename(name))
-        with path.open("wb") as copy, self._open(self.entries[name], SourceError) as file:
-            shutil.copyfileobj(file, copy)
-        return path
-
-    @contextmanager
-    def _open(self, entry: zipfile.ZipInfo, failure: type[Exception]) -> Iterator[IO[bytes]]:
-        try:
-            # zipfile unpacks the other methods without regard to the size that an entry claims.
-            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise ValueError("make the ZIP again with ordinary (Deflate) compression")
-            with self.zip.open(entry) as file:
-                yield file
-        except Exception as error:  # zipfile and zlib raise many types of error.
-            raise failure(f"cannot unpack {_entry_name(entry)}: {error}") from None
-
-
-class _EntryLimit(io.FileIO):
-    """A ZIP file that refuses to hand over a list of too many entries.
-
-    zipfile reads that list in one call, and parsing it takes many times its size in memory.
-    """
-
-    def read(self, size: int | None = -1) -> bytes:
-        if (size or 0) <= MAX_ENTRIES * MAX_ENTRY_BYTES:
-            data = super().read(size)
-            if data.count(ENTRY_SIGNATURE) <= MAX_ENTRIES:
-                return data
-        name = Path(str(self.name)).name
-        raise SourceError(f"{name} has more than {MAX_ENTRIES:,} files. Split it.")
-
-
-def _open_zip(path: Path) -> zipfile.ZipFile:
-    try:
-        with _EntryLimit(path) as file:
-            zipfile.ZipFile(file).close()
-        archive = zipfile.ZipFile(path)
-    except OSError as error:
-        raise SourceError(f"Cannot read {path.name}: {error.strerror}.") from None
-    except (zipfile.BadZipFile, UnicodeError, NotImplementedError):
-        raise SourceError(f"{path.name} is not a ZIP file, or is damaged or cut short.") from None
-    if sum(entry.file_size for entry in archive.filelist) > MAX_UNPACKED:
-        raise SourceError(f"{path.name} unpacks to more than {MAX_UNPACKED:,} bytes. Split it.")
-    return archive
-
-
-def _entry_name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & UTF_8_NAME:
-        with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
-            name = name.encode("cp437").decode()
-    return unicodedata.normalize("NFC", name.replace("\\", "/"))
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ItemError(f"the file is larger than {MAX_BYTES:,} bytes")
+        raise ItemError(f"there is no file {name} in {self.title}")

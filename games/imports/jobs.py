@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +31,14 @@ from games.jobs.retrying import try_each
 from games.jobs.scratch import scratch_folder
 from games.jobs.status import report_progress
 from games.tables.errors import SourceError
-from games.tables.names import fold
+from games.tables.names import resembling
 from games.tables.writing import Table, write_table
 from games.tasks.items import ITEM_KINDS
 from games.tasks.models import Upload
 
 KEPT_FOR = timedelta(days=7)
 SHOWN = 10  # The page shows this many rows, and this many problems.
+SPELLINGS = 2000  # The page counts the labels in this many different cells, the commonest.
 TRIED_FILES, TRIED_ADDRESSES = 100, 8  # A preview opens this many images.
 
 
@@ -137,7 +139,9 @@ def _process(
         game.show_place = True
     options = Options(**choices, uploaded=True, needs_candidates=game.kind.per_task)
     source = read_source(path, [*labels_of(game), *labels], options, layout)
-    plan = plan_import(game, source, labels, controls, progress)
+    # Another import may have added these ids since the preview, which then showed no update.
+    update = not importing or bool(upload.report.get("updated"))
+    plan = plan_import(game, source, labels, controls, progress, update)
     plan.changed_settings = ["show_place"] if show_place else []
     report = _describe(plan)
     progress("Importing" if importing else "Checking", 0, len(plan.new))
@@ -165,7 +169,9 @@ def _estimate(plan: Plan) -> tuple[Result, int]:
     plan.source.notes += plan.pictures.notes()
     broken = {row.name for row in tried} - usable
     is_control = Counter(row.name in plan.controls for row in plan.new if row.name not in broken)
-    result = Result(is_control[False], is_control[True], len(plan.existing.rows), len(plan.recast))
+    result = Result.of_existing_rows(plan)
+    result.opened, result.controls = is_control[False], is_control[True]
+    result.recast = len(plan.recast)
     return result, len(images) - len(tried)
 
 
@@ -173,11 +179,13 @@ def _describe(plan: Plan) -> dict[str, Any]:
     """What the import page shows of a plan."""
     source = plan.source
     counts: Counter[str] = Counter()
-    spellings: dict[str, str] = {}
-    kind = plan.game.kind
-    for truth, count in Counter(row.truth for row in source.rows if row.truth).most_common():
+    kind, labels = plan.game.kind, plan.labels.values()
+    for truth, count in Counter(row.truth for row in source.rows if row.truth).most_common(
+        SPELLINGS
+    ):
         for name in kind.labels_spelled(truth):
-            counts[spellings.setdefault(fold(name), name)] += count
+            like = resembling(name, labels)
+            counts[like[0] if len(like) == 1 else name] += count
     return {
         "encoding": source.encoding.replace("_", "-"),
         "rows": [
@@ -185,9 +193,9 @@ def _describe(plan: Plan) -> dict[str, Any]:
             for row in source.rows[:SHOWN]
         ],
         "labels": [
-            (plan.labels.get(fold(name), name[:100]), count, fold(name) in plan.labels)
-            for name, count in counts.most_common(MAX_LABELS)
+            (name[:100], count, name in labels) for name, count in counts.most_common(MAX_LABELS)
         ],
+        "changes": list(islice(plan.changes(), SHOWN)),
         "addresses": any(is_address(row.image) for row in source.rows),
         "hidden_places": plan.hidden_places,
     }

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from django.core.exceptions import ValidationError
@@ -10,17 +10,43 @@ from django.core.exceptions import ValidationError
 from games.catalog.models import MAX_LABELS, Game, Label
 from games.design.changes import Refused, check_more_labels
 from games.imports.existing_tasks import Existing
+from games.imports.guesses import check_column, check_spellings
 from games.imports.pictures import check_picture
-from games.imports.sources import Source, SourceRow
+from games.imports.sources import Source, SourceRow, counted, some_of
 from games.inference.questions.base import NotAnAnswer, Question
 from games.inference.state import stratum
-from games.tables.errors import Advice, Note, SourceError
-from games.tables.names import fold
+from games.tables.cells import MISSING, only_entry
+from games.tables.errors import Advice, SourceError
+from games.tables.names import fold, resembling
 from games.tasks.items import ItemError
 
 
 def labels_of(game: Game) -> list[str]:
     return list(game.labels.values_list("name", flat=True)) if game.pk else []
+
+
+def tidy_known_answers(game: Game, source: Source, given: Sequence[str]) -> None:
+    """Read `NA` as no answer, and `["good"]` as `good`, unless a label is called so."""
+    labels, takes_one = {*map(fold, [*labels_of(game), *given])}, game.kind.one_of_a_list
+    cells = {row.truth for row in source.rows}
+    tidy = {
+        cell: entry
+        for cell in cells
+        if (takes_one or cell in MISSING) and (entry := only_entry(cell)) != cell
+        if fold(cell) not in labels
+    }
+    missing = Counter[str]()
+    for row in source.rows if tidy else ():
+        if row.truth in tidy and row.truth not in row.candidates:
+            missing[row.truth] += row.truth in MISSING
+            row.truth = tidy[row.truth]
+    for cell, count in (+missing).items():
+        text = (
+            f"The known answer {cell} was read as none, which leaves {counted(count, 'row')} open."
+        )
+        source.note(
+            text, *[Advice("If it is a label, name all the labels", ["labels"])] * takes_one
+        )
 
 
 def choose_labels(game: Game, source: Source, given: Sequence[str]) -> dict[str, str]:
@@ -36,6 +62,9 @@ def choose_labels(game: Game, source: Source, given: Sequence[str]) -> dict[str,
         given = sorted((name for name, _ in spellings.most_common()), key=fold)
         given = [name for name in given if not _label_fault(name)]  # Their rows get rejected.
         given = [name for name in given if not kind.label_problems([name], guessed=True)]
+        check_spellings(given)
+        if not source.truth_from_folders:
+            check_column(source.truth_column, given)
     for name in given:
         if fault := _label_fault(name):
             raise SourceError(f"{name!r} cannot be a label. {fault}")
@@ -66,20 +95,22 @@ def truth_reader(kind: Question) -> Callable[[SourceRow], str]:
     return lambda row: row.truth and read(row.truth, row.candidates)
 
 
-def with_usable_truth(kind: Question, source: Source, rows: list[SourceRow]) -> Iterator[SourceRow]:
-    """Reject the rows whose known answer is no answer in this game, and give the others."""
+def truth_checker(kind: Question) -> Callable[[SourceRow], str]:
+    """A function that says why a row's known answer is no answer in this game, if it is not."""
     truth, labels = truth_reader(kind), list(kind.labels.values())
-    known, listed = set(map(fold, labels)), ", ".join(labels[:20] + ["..."] * (len(labels) > 20))
-    for row in rows:
+    is_label = lru_cache(maxsize=4096)(lambda name: len(resembling(name, labels)) == 1)
+
+    def problem(row: SourceRow) -> str:
         try:
             truth(row)
-            yield row
         except NotAnAnswer as error:
-            cause = f"its known answer is not usable: {str(error)[:300]}"
-            if unknown := [n[:100] for n in kind.labels_spelled(row.truth) if fold(n) not in known]:
-                cause = f"{unknown[0]!r} is not one of the labels ({listed})"
-                cause = ". ".join([cause, *kind.label_problems(unknown[:1], guessed=True)])
-            source.reject(row, cause, "truth")
+            if unknown := [n[:100] for n in kind.labels_spelled(row.truth) if not is_label(n)]:
+                cause = f"{unknown[0]!r} is not one of the labels ({some_of(labels, 20)})"
+                return ". ".join([cause, *kind.label_problems(unknown[:1], guessed=True)])
+            return f"its known answer is not usable: {str(error)[:300]}"
+        return ""
+
+    return problem
 
 
 def choose_controls(
@@ -96,10 +127,10 @@ def choose_controls(
     """
     were = existing.controls
     if count is None:
-        return were | {row.name for row in new if row.truth}
+        return were | existing.answered | {row.name for row in new if row.truth}
     # Once there are rounds, whether a task is a control is part of the record.
     played = existing.rows and game.rounds.exists()
-    fixed = {row.name for row in existing.rows} if played else set()
+    fixed = {row.name for row in existing.rows} - existing.answered if played else set()
     by_label = defaultdict(list)
     for row in (*existing.rows, *new):
         try:
@@ -124,7 +155,7 @@ def choose_controls(
         misses_count |= len(chosen) != min(count, len(rows))
     if fixed and misses_count:
         kept = f"its tasks keep their roles, though you asked for {count} controls for each label"
-        source.notes.append(Note(f"The game has been played, so {kept}."))
+        source.note(f"The game has been played, so {kept}.")
     return controls
 
 

@@ -3,17 +3,22 @@
 import math
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
+from django.template.defaultfilters import pluralize
+
 from games.files.downloads import DownloadError, download, is_address
-from games.imports.file_access import Archive, Folder, NoFiles
-from games.tables.errors import Note
-from games.tasks.items import ITEM_KINDS, ItemError
+from games.imports.archives import Archive
+from games.imports.file_access import Folder, NoFiles, suffix_of
+from games.tables.errors import Advice, Note
+from games.tasks.images import IMAGE_SUFFIXES
+from games.tasks.items import ITEM_KINDS, ItemError, ItemKind
 
 ROLES = ("id", "text", "image", "truth")
-NO_TABLE = "none"
+NO_TABLE, ALL_TABLES = "none", "all"
 NO_ITEMS: Mapping[str, Any] = {}  # Rows share this, to save memory.
 MAX_ID = 500
 MAX_TEXT = 100_000
@@ -25,6 +30,27 @@ def roles(with_candidates: bool = True) -> list[str]:
     """What a table's column can be used as."""
     of_items = (column for kind in ITEM_KINDS.values() for column in kind.columns)
     return [*ROLES, *of_items, *(["candidates"] if with_candidates else [])]
+
+
+def some_of(names: Iterable[str], most: int = 10) -> str:
+    """A list for a message."""
+    shown = list(islice(names, most + 1))
+    return ", ".join([name[:100] for name in shown[:most]] + ["..."] * (len(shown) > most))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{pluralize(number)}"
+
+
+def kind_of_file(name: str) -> ItemKind | None:
+    suffix = suffix_of(name)
+    return next((kind for kind in ITEM_KINDS.values() if suffix in kind.suffixes), None)
+
+
+def is_media(name: str) -> bool:
+    """Whether its suffix is that of a picture or of another item's file."""
+    suffix = suffix_of(name)
+    return bool(suffix and (suffix in IMAGE_SUFFIXES or kind_of_file(name)))
 
 
 class NoTimeLeft(ItemError):
@@ -58,6 +84,10 @@ class SourceRow:
     cells: str = ""  # Its other cells, joined by NUL. A dict for each row would double the memory.
     items: Mapping[str, Any] = field(default_factory=lambda: NO_ITEMS)  # What each kind has read.
     candidates: tuple[str, ...] = ()
+    table: str = ""  # Its table's path, if the source has several.
+    paths: tuple[str, ...] = ()  # The source's files that it uses.
+    named_for_file: bool = False  # It was given no id, so its file's path stands in for one.
+    fingerprint: str = ""  # Planning sets it, if the row has files.
 
     def check(self) -> None:
         if not self.name:
@@ -81,6 +111,10 @@ class Layout:
     table: str = ""
     sheets: list[str] = field(default_factory=list)
     sheet: str = ""
+    header_row: int | None = None
+    has_folders: bool = False  # Whether files without a table are in folders.
+    has_text: bool = False  # Whether any table, text file or name had to be decoded.
+    other_files: int = 0  # This many files beside a table are named by none of its rows.
     columns: list[str] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # The chosen column for each role.
 
@@ -92,10 +126,21 @@ class Options:
     columns: Mapping[str, str] = field(default_factory=dict)  # A column for each role, or "".
     encoding: str | None = None
     sheet: str = ""
-    table: str = ""  # Which of a ZIP's tables to read.
+    table: str = ""  # Which of a folder's or a ZIP's tables to read.
+    header_row: int | None = None
+    row_numbers: bool = False  # Whether they are the ids.
+    folder_labels: bool | None = None  # Whether folders are labels. None has it worked out.
+    other_files: bool = False  # Whether to import the files that a table does not name.
     link: bool = False  # Whether to leave images at their addresses.
     uploaded: bool = False  # An upload has no files beside it, and its columns may be guessed.
     needs_candidates: bool = False
+
+
+# The options that a user sets by these names, in the command and in the API.
+READING_OPTIONS = (
+    *("encoding", "sheet", "table", "header_row", "row_numbers"),
+    *("folder_labels", "other_files", "link"),
+)
 
 
 @dataclass
@@ -107,7 +152,8 @@ class Source:
     unit: str = "line"  # What `SourceRow.line` counts.
     encoding: str = ""
     columns: list[str] = field(default_factory=list)  # These are kept in Task.data.
-    truth_column: str = "truth"
+    truth_column: str = ""  # It is empty if no row can have a known answer.
+    truth_from_folders: bool = False
     path_columns: list[str] = field(default_factory=list)  # Those of `columns` that name files.
     rows: list[SourceRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -117,15 +163,30 @@ class Source:
     def reject(self, row: SourceRow, cause: str | ItemError, column: str = "") -> None:
         column = (isinstance(cause, ItemError) and cause.column) or column
         send_again = isinstance(cause, NoTimeLeft)
-        self.problems.append(Problem(row.line, row.name, str(cause), column, send_again))
+        cause = f"{cause} (in {row.table})" if row.table else str(cause)
+        self.problems.append(Problem(row.line, row.name, cause, column, send_again))
+
+    def note(self, text: str, *advice: Advice) -> None:
+        self.notes.append(Note(text, *advice))
+
+    def place_of(self, row: SourceRow) -> str:
+        """How a message about another row refers to this one."""
+        if not row.line:
+            return row.name
+        return f"{self.unit} {row.line}{row.table and f' of {row.table}'}"
 
     def data(self, row: SourceRow) -> dict[str, str]:
-        return dict(zip(self.columns, row.cells.split("\0"), strict=False))
+        if not row.line:  # It is a file, and has at most its folder's label.
+            return {self.truth_column: row.cells} if self.truth_from_folders else {}
+        cells = dict(zip(self.columns, row.cells.split("\0"), strict=False))
+        if not row.truth and self.truth_column in cells:  # The cell may have said NA.
+            cells[self.truth_column] = ""
+        return cells
 
     @property
     def hidden_columns(self) -> list[str]:
         """Players must never see these, since even a path such as cats/1.jpg gives the answer."""
-        return [self.truth_column, *self.path_columns]
+        return [self.truth_column or "truth", *self.path_columns]
 
     def has_files(self, row: SourceRow) -> bool:
         """Whether storing the row means storing a file too."""

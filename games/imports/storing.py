@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -12,13 +12,15 @@ from django.db import transaction
 
 from games.catalog.models import SETTING_COLUMNS, Game
 from games.db.rows import analyse, batches
+from games.design.controls import make_controls
 from games.files.downloads import is_address
+from games.imports.identity import free_name
 from games.imports.known_answers import truth_reader
 from games.imports.planning import Plan
 from games.imports.sources import BATCH, CORES, SourceRow
 from games.jobs.status import Progress, report_progress
 from games.tables.names import fold
-from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks
+from games.tasks.adding import NewTask, insert_tasks, living_game, recast_tasks, update_columns
 from games.tasks.items import ITEM_KINDS, ItemError, stored_files
 from games.tasks.models import LinkingGame, Task
 
@@ -33,6 +35,17 @@ class Result:
     controls: int = 0  # This counts the new controls.
     skipped: int = 0
     recast: int = 0  # This many skipped tasks were switched between control and open.
+    updated: int = 0  # This many tasks got new cells or a new known answer.
+    made_controls: int = 0  # So many of those were open, and are controls now.
+
+    @classmethod
+    def of_existing_rows(cls, plan: Plan) -> Self:
+        existing = plan.existing
+        return cls(
+            skipped=len(existing.rows) - len(existing.updates),
+            updated=len(existing.updates),
+            made_controls=sum(row.name not in existing.controls for row in plan.answered),
+        )
 
     @property
     def added(self) -> int:
@@ -41,9 +54,9 @@ class Result:
 
 def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_progress) -> Result:
     """Store the plan's tasks. Images that prove unusable join the source's problems."""
-    result = Result(skipped=len(plan.existing.rows))
+    result = Result.of_existing_rows(plan)
     # The game is saved only once it has a task, so that a failed import leaves no game behind.
-    read_truth = _save_game(plan) if result.skipped and not dry_run else None
+    read_truth = _save_game(plan) if plan.existing.rows and not dry_run else None
 
     def truth(row: SourceRow) -> str:
         return read_truth(row) if read_truth and row.name in plan.controls else ""
@@ -52,8 +65,9 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
         truths = {row.name: truth(row) for row in batch}
         result.recast += len(batch) if dry_run else recast_tasks(plan.game, truths)
 
-    if not dry_run:
+    if read_truth:
         _restore_lost_files(plan)
+        _update_tasks(plan, truth)
 
     done = 0
     has_files = any(map(plan.source.has_files, plan.new))
@@ -62,11 +76,15 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
         added = {task.name for task in usable}
         if usable and not dry_run:
             with _unless_deleted(name for task in usable for name in task.files):
-                read_truth = read_truth or _save_game(plan)
+                if not read_truth:
+                    read_truth = _save_game(plan)
+                    _hide_columns(plan)
                 plan.pictures.save_scales(plan.game)
                 known = {row.name: truth(row) for row in batch if row.name in plan.controls}
                 tasks = [t._replace(truth=known[t.name]) if t.name in known else t for t in usable]
                 added = insert_tasks(plan.game, tasks)
+                by_path = {row.name for row in batch if row.named_for_file} - added
+                added |= {t.name for t in tasks if t.name in by_path and _insert_renamed(plan, t)}
             for task in usable:
                 if task.name not in added:  # Another import stored it meanwhile.
                     _delete_files(task.files)
@@ -82,9 +100,22 @@ def run_import(plan: Plan, dry_run: bool = False, progress: Progress = report_pr
         plan.game.refresh_from_db()
         # `analyse` reads the whole table, so it runs only each time that the game doubles.
         size = plan.game.last_seq
-        if result.recast or size.bit_length() > (size - result.added).bit_length():
+        if (
+            result.recast
+            or result.made_controls
+            or size.bit_length() > (size - result.added).bit_length()
+        ):
             analyse(Task)  # Dealing needs the planner to know the new sizes.
     return result
+
+
+def _insert_renamed(plan: Plan, task: NewTask) -> bool:
+    """Another import has just taken the task's id. Unless it had the same file, find another."""
+    while not plan.game.tasks.filter(fingerprint=task.fingerprint, fingerprint__gt="").exists():
+        name = free_name(plan.game, plan.source, task.name, {row.name for row in plan.new})
+        if insert_tasks(plan.game, [task._replace(name=name)]):
+            return True
+    return False
 
 
 def _restore_lost_files(plan: Plan) -> None:
@@ -136,10 +167,6 @@ def _save_game(plan: Plan) -> Callable[[SourceRow], str]:
                 for name in plan.changed_settings:
                     setattr(game, name, getattr(plan.game, name))
                 game.save()
-            for column in plan.source.hidden_columns:
-                if column in plan.source.columns and not game.hides(column):
-                    game.hidden_columns.append(column)
-                    game.save(update_fields=["hidden_columns"])
             if any(map(plan.source.is_linked, plan.new)):
                 LinkingGame.objects.get_or_create(game=game)
             labels = {fold(label.name): label for label in game.labels.all()}
@@ -148,6 +175,23 @@ def _save_game(plan: Plan) -> Callable[[SourceRow], str]:
                     last = max((label.position for label in labels.values()), default=-1)
                     labels[folded] = game.labels.create(name=name, position=last + 1)
     return truth_reader(replace(game.kind, labels={x.key: x.name for x in labels.values()}))
+
+
+def _hide_columns(plan: Plan) -> None:
+    with living_game(plan.game.pk) as game:
+        for column in plan.source.hidden_columns:
+            if column in plan.source.columns and not game.hides(column):
+                game.hidden_columns.append(column)
+                game.save(update_fields=["hidden_columns"])
+
+
+def _update_tasks(plan: Plan, truth: Callable[[SourceRow], str]) -> None:
+    """In this order, an import that is stopped leaves a difference that the next one finds."""
+    for batch in batches(plan.answered, BATCH):
+        make_controls(plan.game, {row.name: truth(row) for row in batch})
+    for updates in batches(plan.existing.updates.items(), BATCH):
+        update_columns(plan.game, {name: update.new_cells for name, update in updates})
+    _hide_columns(plan)
 
 
 def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[NewTask]:
@@ -169,7 +213,8 @@ def prepare_rows(plan: Plan, batch: Sequence[SourceRow], dry_run: bool) -> list[
         except BaseException:
             _delete_files(stored_files(image, items))
             raise
-        return NewTask(row.name, row.text, image, source.data(row), "", items, row.candidates)
+        data = source.data(row)
+        return NewTask(row.name, row.text, image, data, "", items, row.candidates, row.fingerprint)
 
     usable = []
     work: dict[str, Future[NewTask]] = {}

@@ -1,166 +1,194 @@
-"""A table as a source: which columns it needs, and how each row becomes a task."""
+"""How a table's rows become tasks. A source may have several tables, which are read as one."""
 
+import hashlib
+import posixpath
 import sys
-from collections.abc import Sequence, Set
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from unicodedata import normalize
 
 from games.files.downloads import DownloadError, check_address, is_address
-from games.imports.file_access import Archive, Folder, NoFiles
-from games.imports.sources import ROLES, Layout, Options, Problem, Source, SourceRow, roles
+from games.imports.columns import check_columns, choose_columns, expected_names, files_in, kinds_in
+from games.imports.sources import (
+    ROLES,
+    Layout,
+    Options,
+    Source,
+    SourceRow,
+    counted,
+    kind_of_file,
+)
 from games.inference.questions.base import NO_ANSWER
-from games.tables.cells import Table, as_list
+from games.tables.cells import Row, Table, as_list
 from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
 from games.tables.reading import read_table
-from games.tasks.items import ITEM_KINDS, ItemError, ItemKind
+from games.tasks.items import ItemError, ItemKind
 
 MAX_ROWS = 2_000_000
 MAX_CANDIDATES = 50
 MAX_CANDIDATE_LENGTH = 300
-# Only an upload's columns are guessed by these names, because its preview shows the guess.
-USUAL_NAMES = {
-    "id": ("task", "task_id", "task id", "item_id", "identifier", "key"),
-    "text": ("sentence", "content", "message", "data.text"),
-    "image": (
-        *("filename", "file_name", "file name", "file", "path", "photo", "picture"),
-        *("image_url", "image url", "image_path", "data.image"),
-    ),
-    "truth": ("label", "class", "category", "gold"),
-    "candidates": ("candidate", "options", "choices"),
-}
+SAMPLE_ROWS = 100
+
+Find = Callable[[str], str]  # It gives the path of a file that a cell names, or raises ItemError.
 
 
-def read_table_file(
-    path: Path, files: Folder | Archive | NoFiles, options: Options, layout: Layout
-) -> Source:
-    expected = [name for names in _names_by_role(options).values() for name in names if name]
-    table = read_table(path, expected, options.encoding, options.sheet)
-    return read_rows(table, path.name, files, options, layout)
+class Part:
+    """One of a source's tables. `title` is its path, or whatever else messages call it."""
+
+    def __init__(self, title: str, table: Table, find: Find) -> None:
+        self.title, self.table, self.find = title, table, find
+        self.head = list(islice(table.rows, SAMPLE_ROWS))
+        whole = (row.cells for row in self.head if not row.problem)
+        self.sample = [dict(zip(table.columns, cells, strict=True)) for cells in whole]
+
+    def rows(self, columns: list[str]) -> Iterator[Row]:
+        """Its rows, with a cell for each of `columns`."""
+        rows, own = chain(self.head, self.table.rows), self.table.columns
+        if columns == own:
+            return rows
+
+        def widened(row: Row) -> Row:
+            cells = dict(zip(own, row.cells, strict=False))
+            return row._replace(cells=[cells.get(column, "") for column in columns])
+
+        return map(widened, rows)
 
 
-def _names_by_role(options: Options) -> dict[str, list[str]]:
-    """The names that the column for each role may have, the best first."""
-    usual = USUAL_NAMES | {c: n for k in ITEM_KINDS.values() for c, n in k.usual_names.items()}
-    return {
-        role: [fold(options.columns[role])]
-        if role in options.columns
-        else [role, *(usual.get(role, ()) if options.uploaded else ())]
-        for role in roles(options.needs_candidates)
-    }
+def open_table(path: Path, title: str, find: Find, options: Options) -> Part:
+    how = options.encoding, options.sheet, options.header_row
+    return Part(title, read_table(path, expected_names(options), *how), find)
 
 
-def read_rows(
-    table: Table, title: str, files: Folder | Archive | NoFiles, options: Options, layout: Layout
-) -> Source:
-    """`title` is what messages call the table."""
-    layout.columns, layout.sheet, layout.sheets = table.columns, table.sheet, table.sheets
-    layout.roles = {
-        role: next((name for name in names if name in table.columns), "")
-        for role, names in _names_by_role(options).items()
-    }
-    at = {role: table.columns.index(name) for role, name in layout.roles.items() if name}
-    kinds = [kind for kind in ITEM_KINDS.values() if at.keys() >= set(kind.columns)]
-    paths = [at[r] for r in ("image", *(k.columns[0] for k in kinds if k.has_file)) if r in at]
-    if paths:
-        at.setdefault("id", paths[0])
-    source = Source(files, options.link, table.unit, table.encoding)
-    found = f"Columns found: {', '.join(table.columns)}."
-    source.notes += _check_columns(title, found, at.keys(), kinds, options)
-    # A task has its own fields for these three. Its other columns are kept for the export.
-    own = {at.get(role) for role in ("id", "text", "candidates")} - {at.get("truth")}
-    others = [index for index in range(len(table.columns)) if index not in own]
-    source.columns = [table.columns[index] for index in others]
-    source.path_columns = [table.columns[index] for index in others if index in paths]
-    source.truth_column = layout.roles["truth"] or "truth"
-    source.notes += map(Note, dict.fromkeys(kind.note for kind in kinds if kind.note))
-    if "candidates" in source.columns and not options.needs_candidates:
-        source.notes.append(Note("The column 'candidates' plays no part in this kind of game."))
-    if len(table.sheets) > 1:
-        text = f"Only the sheet {table.sheet!r} was read, of {', '.join(table.sheets)}."
-        source.notes.append(Note(text, Advice("Choose another", ["sheet"])))
-    if {*others} - {*paths} and "truth" not in at and "truth" not in options.columns:
-        text = f"No column is called 'truth', so no row is a control. {found}"
-        source.notes.append(Note(text, _choose("truth")))
+def read_rows(source: Source, parts: Sequence[Part], options: Options, layout: Layout) -> set[str]:
+    """Add the tables' rows to the source. Returns the paths of all the files that they name."""
+    first = parts[0].table
+    columns = list(dict.fromkeys(column for part in parts for column in part.table.columns))
+    sample = [row for part in parts for row in part.sample]
+    layout.columns, layout.sheet, layout.sheets = columns, first.sheet, first.sheets
+    layout.header_row = first.header_row
+    layout.has_text |= bool(first.encoding)
+    layout.roles = choose_columns(columns, sample, options)
+    source.unit, source.encoding = first.unit, first.encoding
+    source.notes += check_columns(parts[0].title, columns, sample, layout.roles, options)
+    if len(first.sheets) > 1:
+        text = f"Only the sheet {first.sheet!r} was read, of {', '.join(first.sheets)}."
+        source.note(text, Advice("Choose another", ["sheet"]))
 
-    first_lines: dict[str, int] = {}
-    for count, (line, cells, problem) in enumerate(table.rows):
-        if count == MAX_ROWS:
-            raise SourceError(f"{title} has more than {MAX_ROWS:,} rows. Split it.")
-        if problem:
-            source.problems.append(Problem(line, "", problem))
-            continue
-        name, text, image, truth = (cells[at[role]] if role in at else "" for role in ROLES)
-        rest = "\0".join([cells[index] for index in others])
-        row = SourceRow(name, line, text, image, sys.intern(truth), sys.intern(rest))
+    reader = RowReader(source, columns, layout.roles, options.row_numbers)
+    for part in parts:
+        reader.read(part, table=part.title if len(parts) > 1 else "")
+        source.notes += part.table.notes
+    source.notes += map(Note, dict.fromkeys(kind.note for kind in reader.kinds if kind.note))
+    if reader.with_several_images:
+        rows = counted(reader.with_several_images, "row")
+        source.note(f"A task shows one image, so players see only the first of several in {rows}.")
+    return reader.named_files
+
+
+class RowReader:
+    def __init__(
+        self, source: Source, columns: list[str], chosen: dict[str, str], row_numbers: bool
+    ) -> None:
+        self.source, self.columns, self.row_numbers = source, columns, row_numbers
+        self.at = at = {role: columns.index(name) for role, name in chosen.items() if name}
+        self.kinds = kinds_in(chosen)
+        file_roles = ("image", *(kind.columns[0] for kind in self.kinds if kind.has_file))
+        self.file_places = [at[role] for role in file_roles if role in at]
+        # A task has its own fields for these three. Its other columns are kept for the export.
+        own = {at.get(role) for role in ("id", "text", "candidates")} - {at.get("truth")}
+        self.others = [index for index in range(len(columns)) if index not in own]
+        source.columns = [columns[index] for index in self.others]
+        source.path_columns = [columns[index] for index in self.others if index in self.file_places]
+        source.truth_column = chosen["truth"]
+
+        self.count = self.with_several_images = 0
+        self.named_files: set[str] = set()
+        self.by_id: dict[str, SourceRow] = {}
+        self.made_ids = Counter[str]()
+
+    def read(self, part: Part, table: str) -> None:
+        source, at = self.source, self.at
+        for number, (line, cells, problem) in enumerate(part.rows(self.columns), 1):
+            self.count += 1
+            if self.count > MAX_ROWS:
+                raise SourceError(f"{part.title} has more than {MAX_ROWS:,} rows. Split it.")
+            if problem:
+                source.reject(SourceRow("", line, table=table), problem)
+                continue
+            name, text, image, truth = (cells[at[role]] if role in at else "" for role in ROLES)
+            rest = sys.intern("\0".join([cells[index] for index in self.others]))
+            row = SourceRow(name, line, text, image, sys.intern(truth), rest, table=table)
+            if "id" not in at:
+                row.name = self.make_id(row, number, cells)
+            try:
+                self.read_items(row, cells, part.find)
+                row.check()
+                row.named_for_file = bool(row.paths) and "id" not in at and not self.row_numbers
+                first = row if row.named_for_file else self.by_id.setdefault(row.name, row)
+                if first is not row:
+                    raise ItemError(f"{source.place_of(first)} has the same id", "id")
+                source.rows.append(row)
+            except ItemError as error:
+                source.reject(row, error)
+
+    def make_id(self, row: SourceRow, number: int, cells: Sequence[str]) -> str:
+        """An id that stays the same on a second run."""
+        if self.row_numbers:
+            return f"{row.table}:{number}" if row.table else str(number)
+        if files := [file for place in self.file_places for file in files_in(cells[place])]:
+            folder = "" if is_address(files[0]) else posixpath.dirname(row.table)
+            return posixpath.join(folder, files[0])
+        shown = [role for role in self.at if role != "truth"]
+        content = "\0".join(cells[self.at[role]] for role in shown if cells[self.at[role]])
+        digest = hashlib.sha256(content.encode()).hexdigest()[:12]
+        self.made_ids[digest] += 1  # Two rows may hold the same text.
+        return digest if self.made_ids[digest] == 1 else f"{digest}-{self.made_ids[digest]}"
+
+    def read_items(self, row: SourceRow, cells: Sequence[str], find: Find) -> None:
+        """Fill in the row's files, other items and candidates. Raises ItemError."""
+        column = "image"
         try:
-            _read_items(source, row, kinds, cells, at)
-            if (first := first_lines.setdefault(name, line)) != line:
-                raise ItemError(f"{table.unit} {first} has the same id", "id")
-            source.rows.append(row)
+            if row.image:
+                self.read_image(row, find)
+            for kind in self.kinds:
+                own = {name: cells[self.at[name]] for name in kind.columns}
+                if any(own.values()):
+                    column = kind.columns[0]
+                    self.read_item(row, kind, own, find)
+            if "candidates" in self.at:
+                column = "candidates"
+                row.candidates = read_candidates(cells[self.at["candidates"]])
+        except DownloadError as error:
+            raise ItemError(str(error), column) from None
         except ItemError as error:
-            source.reject(row, error)
-    return source
+            error.column = error.column or column
+            raise
 
-
-def _choose(*roles: str) -> Advice:
-    return Advice("Choose one", [f"{role}-column" for role in roles])
-
-
-def _check_columns(
-    title: str, found: str, present: Set[str], kinds: list[ItemKind], options: Options
-) -> list[Note]:
-    """Raise SourceError if a needed role has no column. Return notes on incomplete items."""
-    if options.columns.get("candidates") and not options.needs_candidates:
-        raise SourceError("This game's tasks have no candidates. Use --kind candidates.")
-    for role, name in options.columns.items():
-        if name and role not in present:
-            raise SourceError(f"{title} has no column {name!r}. {found}")
-    incomplete = [  # A table may have `lat` but no `lon`, for example.
-        Note(f"{title} has no column {role!r} for its {kind.name}.", _choose(role))
-        for kind in ITEM_KINDS.values()
-        for role in kind.columns
-        if role not in present and present & {*kind.columns}
-    ]
-    if "text" not in present and "image" not in present and not kinds:
-        if incomplete:
-            raise SourceError(f"{incomplete[0].text} {found}", *incomplete[0].advice)
-        rest = ", ".join(" with ".join(map(repr, k.columns)) for k in ITEM_KINDS.values())
-        text = f"{title} has no column 'text' or 'image', nor {rest}. {found}"
-        raise SourceError(text, _choose("text", "image"))
-    if options.needs_candidates and "candidates" not in present:
-        text = f"{title} has no column 'candidates', which this game needs. {found}"
-        raise SourceError(text, _choose("candidates"))
-    if "id" not in present:
-        raise SourceError(f"{title} has no column 'id'. {found}", _choose("id"))
-    return incomplete
-
-
-def _read_items(
-    source: Source, row: SourceRow, kinds: list[ItemKind], cells: Sequence[str], at: dict[str, int]
-) -> None:
-    """Fill in the row's other items and its candidates, and check it. Raises ItemError."""
-    column = ""
-    try:
-        for kind in kinds:
-            own = {name: cells[at[name]] for name in kind.columns}
-            if any(own.values()):
-                column = kind.columns[0]
-                row.items = {**row.items, kind.name: kind.read(own, source.files)}
-        if "candidates" in at:
-            column = "candidates"
-            row.candidates = read_candidates(cells[at["candidates"]])
-        row.check()
-        column = "image"  # The image itself is not opened until it is stored.
-        if row.image and is_address(row.image):
+    def read_image(self, row: SourceRow, find: Find) -> None:
+        """The image itself is not opened until it is stored."""
+        row.image, *more = files_in(row.image) or [""]
+        self.with_several_images += bool(more)
+        if is_address(row.image):
             check_address(row.image)
+        elif kind := kind_of_file(row.image):  # A trail camera's photos and videos share a column.
+            path, row.image = row.image, ""
+            self.read_item(row, kind, {kind.columns[0]: path}, find)
         elif row.image:
-            source.files.find(row.image)
-    except DownloadError as error:
-        raise ItemError(str(error), column) from None
-    except ItemError as error:
-        error.column = error.column or column
-        raise
+            row.image = self.use_file(row, find(row.image))
+
+    def read_item(self, row: SourceRow, kind: ItemKind, own: dict[str, str], find: Find) -> None:
+        path = own[kind.columns[0]]
+        if kind.has_file and path and not is_address(path):
+            own[kind.columns[0]] = self.use_file(row, find(path))
+        row.items = {**row.items, kind.name: kind.read(own, self.source.files)}
+
+    def use_file(self, row: SourceRow, path: str) -> str:
+        row.paths += (path,)
+        self.named_files.add(path)
+        return path
 
 
 def read_candidates(cell: str) -> tuple[str, ...]:

@@ -6,14 +6,15 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from games.imports.sources import NO_TABLE, Layout, roles
+from games.imports.sources import ALL_TABLES, NO_TABLE, Layout, roles
 from games.tasks.models import Upload
 
 MAX_UPLOAD = 100_000_000_000
 TOO_LARGE = f"The file is larger than {MAX_UPLOAD // 10**9} GB. Split it, and import each part."
 ROLE_NAMES = {"truth": "Known label", "lat": "Latitude", "lon": "Longitude"}
 ENCODINGS = {
-    "": "UTF-8, UTF-16 or Western European",
+    "": "Automatic",
+    "cp1252": "Western European (Windows-1252)",
     "cp1250": "Central European (Windows-1250)",
     "cp1251": "Cyrillic (Windows-1251)",
     "cp1253": "Greek (Windows-1253)",
@@ -27,6 +28,11 @@ ENCODINGS = {
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean (Windows-949)",
 }
+FOLDER_CHOICES = [
+    ("", "Labels, unless they look like something else"),
+    ("True", "These folders are labels"),
+    ("False", "These folders are not labels"),
+]
 
 
 class UploadForm(forms.Form):
@@ -46,21 +52,44 @@ class ChoicesForm(forms.Form):
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
         report, layout = upload.report, Layout(**upload.report["layout"])
-        shown = {"table": layout.table, "sheet": layout.sheet, **layout.roles}
+        shown: dict[str, Any] = {"table": layout.table, "sheet": layout.sheet, **layout.roles}
+        if layout.header_row is not None:
+            shown["header_row"] = layout.header_row
+        advised = report.get("advised_options", [])
         labels = "\n".join(upload.choices.get("labels", []))
         super().__init__(data, initial=upload.choices | shown | {"labels": labels})
         self.upload = upload
+        self.chose_header = upload.choices.get("header_row") is not None
         if layout.tables:
-            self.offer(
-                "table", "Table", [*_as_choices(layout.tables), (NO_TABLE, "None: files only")]
-            )
+            several = [(ALL_TABLES, "All that list tasks")] if len(layout.tables) > 1 else []
+            tables = [*_as_choices(layout.tables), *several, (NO_TABLE, "None: files only")]
+            self.offer("table", "Table", tables)
         if len(layout.sheets) > 1:
             self.offer("sheet", "Sheet", _as_choices(layout.sheets))
+        if layout.header_row is not None or "header-row" in advised or self.chose_header:
+            self.fields["header_row"] = forms.IntegerField(
+                required=False,
+                min_value=0,
+                help_text="The row with the columns' names, or 0 if there is none.",
+            )
         for role in layout.roles:
             name = ROLE_NAMES.get(role, role.capitalize())
             self.offer(role, f"{name} column", [("", "None"), *_as_choices(layout.columns)])
-        is_advised = "encoding" in report.get("advised_options", [])
-        if is_advised or report.get("encoding") or self.initial.get("encoding"):
+        if layout.roles:
+            self.fields["row_numbers"] = forms.BooleanField(
+                label="Use row numbers as ids",
+                required=False,
+                help_text="Then keep the rows in their order if you send the file again.",
+            )
+        if layout.other_files:
+            self.fields["other_files"] = forms.BooleanField(
+                label="Add the files that no row names", required=False
+            )
+        if layout.has_folders:
+            self.fields["folder_labels"] = forms.NullBooleanField(
+                label="Folders", required=False, widget=forms.Select(choices=FOLDER_CHOICES)
+            )
+        if "encoding" in advised or layout.has_text or self.initial.get("encoding"):
             self.offer(
                 "encoding", "Encoding", ENCODINGS.items(), "Change it if accents look wrong."
             )
@@ -111,10 +140,13 @@ class ChoicesForm(forms.Form):
             line.strip() for line in choices.get("labels", "").splitlines() if line.strip()
         ]
         columns = {role: choices.pop(role) for role in roles() if role in choices}
-        # Another table has its own sheets, and another sheet or encoding its own columns.
-        if "table" in self.changed_data:
-            choices |= {"sheet": "", "encoding": ""}
-        if not {"table", "sheet", "encoding"}.intersection(self.changed_data):
+        # Another table has its own sheets, another sheet its own header, and so on downwards.
+        changed = set(self.changed_data)
+        if "table" in changed:
+            choices |= {"sheet": "", "row_numbers": False}
+        if changed & {"table", "sheet"} or not ("header_row" in changed or self.chose_header):
+            choices.pop("header_row", None)
+        if not changed & {"table", "sheet", "encoding", "header_row"}:
             choices["columns"] = columns
         return choices
 

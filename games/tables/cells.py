@@ -12,6 +12,9 @@ from games.tables.errors import Note
 HEAD_LINES = 100  # The header is looked for in this many lines.
 MAX_BYTES = 1_000_000_000
 MAX_COLUMNS = 2000
+# R, pandas, spreadsheets and databases write these for an empty cell.
+MISSING = {"NA", "<NA>", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N"}
+ONE_ENTRY_LIST = re.compile(r"""\[\s*(?:(["'])((?:(?!\1).)*)\1|([-\d.]+))?\s*\]""")
 
 
 class Row(NamedTuple):
@@ -67,3 +70,11 @@ def as_list(cell: str, separators: str) -> list[str]:
         if not all(isinstance(entry, str) for entry in entries):
             raise ValueError('not a JSON list such as ["a", "b"]; or write a|b')
     return [" ".join(entry.split()) for entry in entries if entry.strip()]
+
+
+def only_entry(cell: str) -> str:
+    """A cell that should hold one value: `["good"]` gives `good`, and `[]` and `NA` nothing."""
+    if cell in MISSING:
+        return ""
+    match = ONE_ENTRY_LIST.fullmatch(cell)
+    return (match[2] or match[3] or "").strip() if match else cell

@@ -1,7 +1,7 @@
 """When two spellings are one name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from unicodedata import normalize
 
@@ -25,6 +25,12 @@ def loosely(text: str) -> str:
     if NUMBER.fullmatch(name):
         return f"{Decimal(name.replace(',', '.')).normalize():f}"
     return JOINER.sub(" ", name).strip(OUTER_PUNCTUATION) or name
+
+
+def resembling(name: str, names: Collection[str]) -> list[str]:
+    """Those of `names` that equal the name, or else those that loosely do."""
+    equal = [other for other in names if fold(other) == fold(name)]
+    return equal or [other for other in names if loosely(other) == loosely(name)]
 
 
 def lookalikes(names: Iterable[str]) -> list[list[str]]:

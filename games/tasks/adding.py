@@ -1,7 +1,7 @@
-"""Adding tasks to a game, and switching unplayed ones between control and open."""
+"""Adding tasks to a game, changing their columns, and switching them between control and open."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -24,13 +24,14 @@ class NewTask(NamedTuple):
     truth: str
     items: Mapping[str, Any] = {}
     candidates: Sequence[str] = ()
+    fingerprint: str = ""
 
     @property
     def files(self) -> list[str]:
         return stored_files(self.image, self.items)
 
 
-OWN_FIELDS = ["name", "text", "image", "data", "items", "candidates"]
+OWN_FIELDS = ["name", "text", "image", "data", "items", "candidates", "fingerprint"]
 SHARED_FIELDS = [  # These are the same for all new tasks of a game that have the same truth.
     field
     for field in Task._meta.fields
@@ -104,7 +105,15 @@ def _names_among(game_id: int, names: list[str]) -> QuerySet[Task, tuple[str]]:
 def _own_values(task: NewTask) -> tuple[str, ...]:
     items = json.dumps(task.items) if task.items else "{}"
     candidates = json.dumps(task.candidates) if task.candidates else "[]"
-    return task.name, task.text, task.image, json.dumps(task.data), items, candidates
+    return (
+        task.name,
+        task.text,
+        task.image,
+        json.dumps(task.data),
+        items,
+        candidates,
+        task.fingerprint,
+    )
 
 
 def _shared_values(game: Game, truth: str) -> list[Any]:
@@ -113,12 +122,28 @@ def _shared_values(game: Game, truth: str) -> list[Any]:
     return [f.get_db_prep_save(getattr(task, f.attname), connection) for f in SHARED_FIELDS]
 
 
+def update_columns(game: Game, cells: Mapping[str, Mapping[str, str]]) -> None:
+    """Store new values in imported columns, which are given by the tasks' names."""
+    with living_game(game.pk) as game:
+        tasks = list(game.tasks.filter(name__in=cells).only("name", "data"))
+        revision = game.revise()
+        for task in tasks:
+            task.data, task.revision = task.data | cells[task.name], revision
+        update_rows(Task, ["data", "revision"], ((task.pk, task) for task in tasks))
+        game.columns = list(dict.fromkeys([*game.columns, *(c for t in tasks for c in t.data)]))
+        game.save(update_fields=["columns"])
+
+
 def recastable(game: Game) -> QuerySet[Task]:
     """Tasks that can switch between control and open, since no round or decision has them.
 
     A lesson stays a control, since players are shown its label.
     """
     return game.tasks.filter(lesson="", cards=None, decisions=None)
+
+
+def not_recastable(game: Game, names: Collection[str]) -> set[str]:
+    return {*names} - {*recastable(game).filter(name__in=names).values_list("name", flat=True)}
 
 
 def recast_tasks(game: Game, truths: Mapping[str, str]) -> int:

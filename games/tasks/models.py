@@ -26,6 +26,8 @@ class Task(models.Model):
     candidates = models.JSONField(default=list, blank=True)
     data = models.JSONField("imported columns", default=dict, blank=True)
     truth = models.TextField(blank=True, help_text="An expert's answer.")
+    # A digest of the files that it was imported from, by which a later import knows them again.
+    fingerprint = models.CharField(max_length=32, blank=True, default="", editable=False)
 
     lesson = models.CharField(
         "shown in",
@@ -69,6 +71,11 @@ class Task(models.Model):
             models.Index(fields=["game", "seq"], condition=NEEDS_REVIEW, name="task_review"),
             models.Index(fields=["game", "pool", "seq"], name="task_dealing"),
             models.Index(fields=["game", "revision", "id"], name="task_changes"),
+            models.Index(
+                fields=["game", "fingerprint"],
+                condition=models.Q(fingerprint__gt=""),
+                name="task_fingerprints",
+            ),
             models.Index(
                 fields=["game", "seq"], condition=models.Q(lesson__gt=""), name="task_lessons"
             ),

@@ -5,7 +5,7 @@ from zipfile import ZipFile, ZipInfo
 import pytest
 from PIL import Image
 
-from games.imports import file_access as files
+from games.imports import archives
 from games.imports import tables as source_tables
 from games.imports.formats import read_source
 from games.imports.sources import Options
@@ -65,13 +65,13 @@ def test_a_table_names_the_images(zipped):
     path = zipped("a/1.png", "a/2.png", "b/2.png", labels=table)
     source = read_source(path)
     assert truths(source) == {"1.PNG": "cat", "b\\2.png": ""}
-    for problem, cause in zip(source.problems, ["could be", "outside", "no usable"], strict=True):
+    for problem, cause in zip(source.problems, ["could be", "outside", "no row"], strict=True):
         assert cause in problem.cause
     assert len(read_source(path, options=Options(table="none")).rows) == 3
 
 
 def test_of_several_tables_one_must_be_chosen(zipped):
-    path = zipped("1.png", a="image\n1.png", b="x")
+    path = zipped("1.png", a="image\n1.png", b="image,truth\n1.png,cat")
     with pytest.raises(SourceError, match=r"a\.csv, b\.csv"):
         read_source(path)
     assert truths(read_source(path, options=Options(table="a.csv"))) == {"1.png": ""}
@@ -80,8 +80,8 @@ def test_of_several_tables_one_must_be_chosen(zipped):
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
     [
-        (files, "MAX_ENTRIES", "1 files"),
-        (files, "MAX_UNPACKED", "1 bytes"),
+        (archives, "MAX_ENTRIES", "1 files"),
+        (archives, "MAX_UNPACKED", "1 bytes"),
         (source_tables, "MAX_ROWS", "1 rows"),
     ],
 )
@@ -99,7 +99,7 @@ def test_a_zip_cut_short_is_refused(zipped):
 
 
 def test_entries_are_counted_whatever_number_the_zip_claims(zipped, monkeypatch):
-    monkeypatch.setattr(files, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(archives, "MAX_ENTRIES", 2)
     path = zipped("1.png", "2.png", "3.png")
     content = path.read_bytes()
     path.write_bytes(content[:-14] + b"\1\0\1\0" + content[-10:])
@@ -110,8 +110,8 @@ def test_entries_are_counted_whatever_number_the_zip_claims(zipped, monkeypatch)
 
 def test_advice_is_worded_for_the_command_or_the_page_and_the_files_own_words_stay(zipped):
     with pytest.raises(SourceError) as raised:
-        read_source(zipped(**{"d/list": "text,paid with --cash\na,b"}))
-    start = "list.csv has no column 'id'. Columns found: text, paid with --cash. Choose one"
-    ignore = "To ignore the table, choose none"
+        read_source(zipped("1.png", list="key,text,paid with --cash\n1,a,b"))
+    start = "list.csv has no column 'id'. Columns found: key, text, paid with --cash."
+    start, ignore = f"{start} Choose one, or none,", "To import the files alone, choose none"
     assert str(raised.value) == f"{start} with --id-column. {ignore} with --table."
     assert raised.value.on_page == f"{start} below. {ignore} below."

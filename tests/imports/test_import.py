@@ -1,9 +1,7 @@
 from collections import Counter
-from io import StringIO
-from types import SimpleNamespace
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from PIL import ExifTags, Image
 
 from games.catalog.models import MAX_LABELS, Game
@@ -12,48 +10,11 @@ from games.imports import storing as importing
 from games.rounds.dealing import deal_round
 from games.tasks.models import Task
 from tests.factories import GameFactory, PlayerFactory
+from tests.imports.importing import controls, run, truths
 
 pytestmark = pytest.mark.django_db
 
 PETS = "id,text,truth\n" + "".join(f"{n},pet {n},{('cat', 'dog')[n % 2]}\n" for n in range(40))
-
-
-def run(source, *options, slug="pets"):
-    out, err = StringIO(), StringIO()
-    call_command("import", slug, str(source), *options, stdout=out, stderr=err)
-    return SimpleNamespace(out=out.getvalue(), rejected=err.getvalue().splitlines())
-
-
-def truths(slug="pets"):
-    game = Game.objects.get(slug=slug)
-    return {task.name: game.label_names.get(task.truth, "") for task in game.tasks.all()}
-
-
-def controls(slug="pets"):
-    return Counter(filter(None, truths(slug).values()))
-
-
-@pytest.fixture
-def table(tmp_path):
-    def write(content, encoding="utf-8"):
-        path = tmp_path / "source" / "table.csv"
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(content, encoding=encoding)
-        return path
-
-    return write
-
-
-@pytest.fixture
-def folder(tmp_path):
-    def draw(*names):
-        for name in names:
-            path = tmp_path / "source" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            Image.effect_noise((48, 48), 60).save(path)
-        return tmp_path / "source"
-
-    return draw
 
 
 def truncate(path):
@@ -137,12 +98,12 @@ def test_a_full_disk_leaves_no_game_and_no_file(folder, monkeypatch, settings):
     assert not list(settings.MEDIA_ROOT.rglob("*.jpg"))
 
 
-@pytest.mark.parametrize("options", [[], ["--labels=cat,dog"]])
+@pytest.mark.parametrize("options", [["--folder-labels"], ["--labels=cat,dog"]])
 def test_images_are_named_by_their_paths(folder, options):
     names = {"siteA/IMG_1.jpg", "siteB/IMG_1.jpg", "a #1 é.jpg"}
     run(folder(*names), *options)
     assert set(truths()) == names
-    assert controls() == ({} if options else {"siteA": 1, "siteB": 1})
+    assert controls() == ({"siteA": 1, "siteB": 1} if "--folder-labels" in options else {})
 
 
 def test_a_phone_photo_is_served_upright_without_tags(tmp_path):
@@ -237,23 +198,6 @@ def test_an_existing_game_gains_labels_only_when_they_are_named(table):
     run(source, "--labels=bird")
     assert [label.name for label in game.labels.all()] == ["cat", "dog", "bird"]
     assert truths() == {"1": "dog", "2": "bird"}
-
-
-def test_a_changed_row_is_reported_and_the_stored_one_kept(table):
-    run(table("id,text,truth,site\n1,a,cat,x\n2,a,cat,x\n3,a,,x\n4,a,dog,x\n5,a,DOG,x\n"))
-    before = list(Task.objects.order_by("pk").values())
-    result = run(table("id,text,truth,site\n1,b,cat,x\n2,a,dog,x\n3,a,cat,x\n4,a,dog,y\n5,a,dog,x"))
-    for line, what in zip(result.rejected, ["text", "truth", "truth", "site"], strict=True):
-        assert what in line
-    assert list(Task.objects.order_by("pk").values()) == before
-
-
-def test_a_changed_image_is_reported(folder):
-    run(folder("1.png", "2.png"))
-    result = run(folder("2.png"))
-    (line,) = result.rejected
-    assert "2.png: the game has this id with a different image" in line
-    assert "Skipped 1 " in result.out
 
 
 def test_the_advice_for_a_game_of_controls_alone_works(table):

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from games.tasks.models import Task
-from tests.imports.test_import import run
+from tests.imports.importing import controls, run, truths
 
 pytestmark = pytest.mark.django_db
 
@@ -71,3 +71,35 @@ def test_the_import_says_what_gives_controls_away(table):
 def test_degrees_can_have_an_exponent(table):
     run(table({"lat": "4.55E+01", "lon": "9e-1"}))
     assert Task.objects.get().items == {"place": {"lat": 45.5, "lon": 0.9}}
+
+
+@pytest.mark.parametrize("missing", ["NA", "#N/A", "NaN", "NULL"])
+def test_a_missing_value_is_no_label_unless_it_is_named_as_one(table, missing):
+    source = table({"truth": "cat"}, {"truth": missing})
+    assert f"{missing} was read as none, which leaves 1 row open" in run(source).out
+    assert truths() == {"0": "cat", "1": ""}
+    run(source, f"--labels={missing}", "--update")
+    assert truths() == {"0": "cat", "1": missing}
+
+
+def test_a_list_of_one_label_is_that_label(table):
+    cells = [["cat"], "['dog']", [7], [], ["cat", "dog"], "cat|dog"]
+    result = run(source := table(*({"truth": cell} for cell in cells)))
+    assert truths() == {"0": "cat", "1": "dog", "2": "7", "3": ""}
+    assert ["several" in line for line in result.rejected] == [True, True]
+    assert "Skipped 4 " in run(source).out
+
+
+@pytest.mark.parametrize("pair", [("travel", "travel."), ("1", "1.0"), ("red fox", "Red_Fox")])
+def test_spellings_that_may_be_one_label_stop_the_import_until_the_labels_are_named(table, pair):
+    source = table(*({"truth": cell} for cell in pair))
+    with pytest.raises(CommandError, match=r"punctuation or number format.*--labels"):
+        run(source)
+    run(source, f"--labels={pair[0]}", slug="one")
+    run(source, f"--labels={','.join(pair)}", slug="two")
+    assert (controls("one"), controls("two")) == ({pair[0]: 2}, dict.fromkeys(pair, 1))
+
+
+def test_signs_tell_labels_apart(table):
+    run(table(*({"truth": cell} for cell in ["A", "A+", "A-", "1", "-1"])))
+    assert len(controls()) == 5

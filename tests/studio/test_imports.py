@@ -7,13 +7,14 @@ from django.core.files.storage import storages
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
-from PIL import Image
 
 from games.design.jobs import request_deletion
 from games.imports import jobs
 from games.tasks.models import Upload
 from tests.factories import GameFactory
+from tests.imports.importing import picture
 from tests.playing import run_jobs
+from tests.studio.uploading import press
 
 PETS = "id,text,Label\n1,a,cat\n2,b,CAT\n3,<b>c</b>,dog\n=4,,dog\n"
 
@@ -31,14 +32,6 @@ def send(client, game, content=PETS, encoding="utf-8"):
     assert "<progress" in client.get(address).text
     run_jobs()
     return address
-
-
-def press(client, address, action, **changes):
-    form = client.get(address).context["form"]
-    shown = {field.name: field.value() or "" for field in form}
-    client.post(address, shown | changes | {"action": action})
-    run_jobs()
-    return client.get(address).text
 
 
 def test_a_preview_stores_nothing_and_the_import_does_what_it_showed(admin_client, game, settings):
@@ -112,9 +105,8 @@ def test_a_zip_goes_through_preview_and_import_in_a_browser(
     browser, live_server, admin_client, game, tmp_path
 ):
     with ZipFile(tmp_path / "pets.zip", "w") as archive:
-        Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
         for name in ("cat/1", "cat/2", "dog/1", "dog/2", "unlabelled/1"):
-            archive.write(tmp_path / "a.png", f"pets/{name}.png")
+            archive.writestr(f"pets/{name}.png", picture(name))
         archive.writestr("pets/broken.png", "no picture")
     with browser.new_context() as context:
         session = admin_client.cookies["sessionid"].value
@@ -145,3 +137,22 @@ def test_an_old_page_neither_stops_an_import_nor_discards_its_report(admin_clien
     assert "Stopped." in admin_client.post(address, {"action": "stop"}, follow=True).text
     page = admin_client.post(address, {"action": "import"}, follow=True)
     assert "That file was discarded" in page.text
+
+
+def test_a_sheet_sent_again_updates_its_tasks_as_the_preview_showed(admin_client, game):
+    press(admin_client, send(admin_client, game, "id,text,label,site\n1,a,cat,x\n2,b,,x"), "import")
+    address = send(admin_client, game, "id,text,label,site\n1,a,cat,y\n2,b,cat,x")
+    page = admin_client.get(address).text
+    assert "2 tasks would be updated" in page
+    assert "2: label from empty to &#x27;cat&#x27;. It becomes a control." in page
+    assert game.tasks.exclude(truth="").count() == 1
+    assert "2 tasks updated" in press(admin_client, address, "import")
+    assert not game.tasks.filter(truth="").exists()
+    assert game.tasks.get(name="1").data["site"] == "y"
+
+
+def test_no_update_is_made_that_a_preview_did_not_show(admin_client, game):
+    first, second = (send(admin_client, game, f"id,text,site\n1,a,{site}") for site in "xy")
+    press(admin_client, first, "import")
+    assert "it would change site" in press(admin_client, second, "import")
+    assert game.tasks.get().data == {"site": "x"}

@@ -3,7 +3,7 @@
 import pytest
 
 from games.tasks.models import Task
-from tests.imports.test_import import run
+from tests.imports.importing import run
 from tests.tasks.recordings import record
 
 PLAY_TO_THE_END = """async (address) => {

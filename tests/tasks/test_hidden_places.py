@@ -11,8 +11,9 @@ from tests.api.calling import guest, member
 from tests.datasets.games import files_of, write_bundle
 from tests.datasets.test_bundling import text_of
 from tests.factories import GameFactory
-from tests.imports.test_import import run
-from tests.studio.test_imports import press, send
+from tests.imports.importing import run
+from tests.studio.test_imports import send
+from tests.studio.uploading import press
 from tests.tasks.recordings import record
 
 pytestmark = pytest.mark.django_db

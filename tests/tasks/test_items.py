@@ -15,7 +15,7 @@ from games.imports import storing as importing
 from games.jobs.models import Job
 from games.tasks.models import Task, Upload
 from tests.factories import GameFactory
-from tests.imports.test_import import run
+from tests.imports.importing import run
 from tests.playing import run_jobs
 from tests.tasks.recordings import record
 

@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from games.catalog.models import Game
-from tests.imports.test_import import run
+from tests.imports.importing import run
 from tests.tasks.recordings import record
 
 PLACE = {"lat": "45.4642", "lon": "9.19", "name": "<b>Da Marco</b> e figli"}

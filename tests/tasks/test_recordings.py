@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from games.tasks.models import Task
-from tests.imports.test_import import run, truths
+from tests.imports.importing import run, truths
 from tests.tasks.recordings import CODECS, record
 
 pytestmark = pytest.mark.django_db

@@ -1,9 +1,9 @@
 """Players choose one of the game's labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from games.inference.questions.base import FixedOptions, NotAnAnswer, only, register
-from games.tables.names import fold
+from games.tables.names import resembling
 
 
 @register
@@ -18,13 +18,18 @@ class OneLabel(FixedOptions):
         return key
 
     def read(self, cell: str, candidates: Sequence[str] = ()) -> str:
-        keys = {fold(name): key for key, name in self.labels.items()}
-        if fold(cell) not in keys:
+        keys = {name: key for key, name in self.labels.items()}
+        if len(names := resembling(cell, keys)) != 1:
             raise NotAnAnswer(f"{cell!r} is not one of this game's labels.")
-        return keys[fold(cell)]
+        return keys[names[0]]
 
     def labels_spelled(self, cell: str) -> list[str]:
         return [cell]
+
+    def label_problems(self, names: Iterable[str], guessed: bool = False) -> list[str]:
+        lists = [name for name in names if "|" in name or name[:1] + name[-1:] == "[]"]
+        advice = "It seems to list several labels, which needs the kind of question “several”."
+        return [advice] if guessed and lists else []
 
     def name(self, answer: str) -> str:
         return self.labels.get(answer, "")

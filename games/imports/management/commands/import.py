@@ -12,8 +12,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, CommandParser
 from django.db.models import Count
-from django.template.defaultfilters import pluralize
 
+from games.aggregation.jobs import finish_recompute
 from games.catalog.commands import DatabaseCommand, progress_bar
 from games.catalog.models import Game
 from games.design.changes import check_settings, obstacles, open_game
@@ -21,7 +21,7 @@ from games.design.settings_file import PRESETS, Settings, in_sentences, read_set
 from games.imports.formats import read_source
 from games.imports.known_answers import labels_of
 from games.imports.planning import Plan, plan_import
-from games.imports.sources import Options, Source, roles
+from games.imports.sources import READING_OPTIONS, Options, Source, counted, roles
 from games.imports.storing import Result, run_import, settings_of
 from games.inference.questions import QUESTIONS
 from games.tables.errors import SourceError
@@ -40,13 +40,14 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("slug", help="the game, which is made if it is new")
-        add("source", type=Path, help="CSV, TSV, XLSX, JSON, JSONL, Parquet, folder or ZIP")
+        add("source", type=Path, help="a table, such as CSV, XLSX or JSON, a folder or a ZIP")
         add("--labels", default="", metavar="a,b,c", help="the labels; default: the known answers")
         add(
             "--controls", type=int, metavar="N", help="keep N controls per label, and open the rest"
         )
         add("--open", action="store_true", help="open the game to players afterwards")
         add("--dry-run", action="store_true", help="check everything and store nothing")
+        add("--update", action="store_true", help="apply new known answers and changed columns")
         add("--name", help="the game's name")
         add("--question", help="the question on every card")
         add("--kind", choices=QUESTIONS, help="what players answer with; default: single")
@@ -57,9 +58,13 @@ class Command(DatabaseCommand):
             help="whether players see a place beside another item; in a new game they do not",
         )
         add("--preset", metavar="NAME_OR_FILE", help=f"a TOML file, or one of {', '.join(PRESETS)}")
-        add("--encoding", help="the encoding of a table not in UTF-8, UTF-16 or Windows-1252")
+        add("--encoding", help="of a table or a ZIP's names, such as cp1251; default: detected")
         add("--sheet", default="", help="a workbook's sheet; default: the first with the columns")
-        add("--table", default="", help="which table in a ZIP to use, or 'none'")
+        add("--table", default="", help="a table in the folder or ZIP, 'all' or 'none'")
+        add("--header-row", type=int, metavar="N", help="the header's row, or 0 if there is none")
+        add("--row-numbers", action="store_true", help="use the rows' numbers as ids")
+        add("--folder-labels", action=BooleanOptionalAction, help="whether folders are labels")
+        add("--other-files", action="store_true", help="also add the files that no row names")
         add("--link", action="store_true", help="link to image addresses; do not download them")
         for role in roles():
             add(f"--{role}-column", metavar="NAME", help=f"the column to use as '{role}'")
@@ -75,16 +80,20 @@ class Command(DatabaseCommand):
         labels = split_list(options["labels"]) or settings.labels
         chosen = {role: options[f"{role}_column".replace("-", "_")] for role in roles()}
         columns = {role: name for role, name in chosen.items() if name is not None}
-        given = {key: options[key] for key in ("encoding", "sheet", "table", "link")}
+        given = {name: options[name] for name in READING_OPTIONS}
         how = Options(columns, **given, needs_candidates=game.kind.per_task)
         try:
             with progress_bar("Reading") as progress:
                 read = read_source(Path(source), [*labels_of(game), *labels], how)
                 if options["show"]:
                     check_shown(game, read)
-                plan = plan_import(game, read, labels, options["controls"], progress)
+                plan = plan_import(
+                    game, read, labels, options["controls"], progress, options["update"]
+                )
                 plan.changed_settings = changed
                 result = run_import(plan, dry_run, progress)
+                if result.made_controls and not dry_run:
+                    finish_recompute(plan.game.pk)  # No server may be running to do it.
         except SourceError as error:
             raise CommandError(printable(str(error))) from None
         except Game.DoesNotExist:
@@ -96,9 +105,10 @@ class Command(DatabaseCommand):
 
         for problem in sorted(read.problems):
             self.stderr.write(printable(f"Rejected {problem.describe(read.unit)}"))
-        if not result.added and not result.skipped:
+        if not (result.added or result.skipped or result.updated):
             cause = "could be imported" if read.problems else "to import: it has no row or image"
-            raise CommandError(printable(f"Nothing in {source} {cause}."))
+            sentences = [f"Nothing in {source} {cause}.", *map(str, read.notes)]
+            raise CommandError("\n".join(map(printable, sentences)))
         if not (dry_run or options["labels"]):
             settings.save_labels(plan.game)  # This stores their descriptions and order.
         for line in summary(plan, result, dry_run):
@@ -169,6 +179,12 @@ def summary(plan: Plan, result: Result, dry_run: bool) -> Iterator[str]:
     )
     rejected = len(source.problems)
     yield f"Skipped {result.skipped:,} that the game already has. Rejected {rejected:,}."
+    if result.updated:
+        yield (
+            f"{'Would update' if dry_run else 'Updated'} {counted(result.updated, 'task')}, "
+            f"making {counted(result.made_controls, 'new control')}."
+        )
+        yield from plan.changes() if dry_run else ()
     if result.recast:
         verb, tasks = "Would switch" if dry_run else "Switched", counted(result.recast, "task")
         yield f"{verb} {tasks} from control to open, or from open to control."
@@ -197,10 +213,6 @@ def describe_controls(game: Game) -> Iterator[str]:
     if counts and game.controls_per_round and game.rule.repeats_controls:
         rounds = counted(ceil(sum(counts.values()) / game.controls_per_round), "round")
         yield f"A player will have seen every control after about {rounds}, and then gets repeats."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
 
 
 def printable(text: str) -> str:
