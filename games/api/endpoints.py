@@ -1,7 +1,9 @@
 """What all endpoints share: reading a request, finding its game, and pagination."""
 
 import json
+import re
 from functools import cache
+from itertools import islice
 from typing import IO, Any
 
 from django.contrib.admin.models import CHANGE, LogEntry
@@ -33,6 +35,9 @@ from games.tasks.showing import VISIBLE
 
 no_store = cache_control(no_store=True)
 
+MAX_JSON_PARTS = 1_000_000
+JSON_PART = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,[{]')
+
 
 @csrf_exempt  # Otherwise a POST would get the CSRF page.
 @no_store
@@ -49,7 +54,12 @@ class LimitedParser(parsers.BaseParser):
         if len(body := stream.read(limit + 1)) > limit:
             raise TooLarge(f"The body can have up to {limit:,} bytes.")
         try:
-            return json.loads(body, parse_constant=strict_constant)
+            text = body.decode(json.detect_encoding(body), "surrogatepass")
+            # Once parsed, `{},` takes twenty times its size, so the parts are counted first.
+            parts = JSON_PART.finditer(text) if len(text) > MAX_JSON_PARTS else ()
+            if any(islice(parts, MAX_JSON_PARTS, None)):
+                raise TooLarge("The body has too many values. Send fewer at a time.")
+            return json.loads(text, parse_constant=strict_constant)
         except (ValueError, RecursionError) as error:
             raise exceptions.ParseError(f"The body is not JSON: {error}") from None
 

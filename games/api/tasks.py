@@ -98,9 +98,15 @@ class NewTasks(Strict):
             raise ValidationError({"columns": [problem]})
         return values
 
+    def to_internal_value(self, data: Any) -> Any:
+        # A field would check each of its entries before it counts them.
+        for name, most in {"tasks": MAX_TASKS, "files": MAX_FILES}.items():
+            entries = data.get(name) if isinstance(data, dict) else None
+            if isinstance(entries, list | dict) and len(entries) > most:
+                raise ValidationError({name: [f"Send up to {most:,} {name} at a time."]})
+        return super().to_internal_value(data)
+
     def validate_files(self, files: dict[str, str]) -> dict[str, bytes]:
-        if len(files) > MAX_FILES:
-            raise ValidationError(f"Send up to {MAX_FILES} files at a time.")
         if len(set(map(str.lower, files))) < len(files):
             raise ValidationError("Two names differ only in case.")
         decoded = {}

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from decimal import Decimal
 from typing import NamedTuple
 
 from games.tables.errors import Note
 
-HEAD_LINES = 100  # The header is looked for in this many lines.
 MAX_BYTES = 1_000_000_000
-MAX_COLUMNS = 2000
 # R, pandas, spreadsheets and databases write these for an empty cell.
 MISSING = {"NA", "<NA>", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N"}
 ONE_ENTRY_LIST = re.compile(r"""\[\s*(?:(["'])((?:(?!\1).)*)\1|([-\d.]+))?\s*\]""")
@@ -36,10 +35,12 @@ class Table:
 
 
 def as_text(value: object) -> str:
-    """A typed cell as it would stand in a CSV file."""
+    """A typed cell as it would stand in a CSV file. Binary data raises UnicodeError."""
     match value:
         case str():
             return value.strip()
+        case bytes():
+            return value.decode().strip()
         case None:
             return ""
         case bool():
@@ -48,12 +49,15 @@ def as_text(value: object) -> str:
             return ""
         case float() if value.is_integer() and abs(value) < 2**53:
             return str(int(value))
+        case Decimal():
+            whole, _, fraction = f"{value:f}".partition(".")
+            return f"{whole}.{fraction.rstrip('0')}".removesuffix(".")
         case datetime() if value.time() == time() and not value.tzinfo:
             return value.date().isoformat()
         case date() | time():
             return value.isoformat()
         case list() | dict():
-            return json.dumps(value, ensure_ascii=False, default=str)
+            return json.dumps(value, ensure_ascii=False, default=as_text)
     return str(value)
 
 

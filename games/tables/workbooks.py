@@ -1,35 +1,31 @@
 """Spreadsheets: XLSX, XLS and ODS."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain, islice
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
-from games.tables.cells import HEAD_LINES, MAX_BYTES, Row, Table, as_text
+from games.tables.cells import MAX_BYTES, Row, Table, as_text
 from games.tables.errors import SourceError
-from games.tables.grids import grid_table, header_merit, no_header
+from games.tables.grids import grid_table
+from games.tables.headers import choose_header, head_of, no_header_error
+from games.tables.limits import MAX_SHEET_CELLS
 from games.tables.names import fold
 
-MAX_CELLS = 30_000_000
-FILLED_CELL = re.compile(rb'c\s[^<>]*?\br=["\']([A-Z]{1,3})(\d{1,9})["\'][^<>]*(?<!/)>')
+Merges = list[tuple[tuple[int, int], tuple[int, int]]]
 
 
 def read_workbook(path: Path, expected: set[str], wanted: str, header_row: int | None) -> Table:
     """The wanted sheet, or else the first visible one with the most expected names."""
-    merges = path.suffix.lower() != ".ods"
     try:
-        _check_size(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [
-                sheet
-                for about in book.sheets_metadata
-                if about.visible == SheetVisibleEnum.Visible or fold(about.name) == fold(wanted)
-                if (sheet := book.get_sheet_by_name(about.name, load_merged_cells=merges)).start
-            ]
-    except (SourceError, FileNotFoundError, PermissionError):
+        sheets = _load(path, wanted)
+    except (SourceError, FileNotFoundError, PermissionError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook raises many types of error.
         raise SourceError(
@@ -39,65 +35,84 @@ def read_workbook(path: Path, expected: set[str], wanted: str, header_row: int |
     if wanted and not (sheets := [sheet for sheet in sheets if fold(sheet.name) == fold(wanted)]):
         raise SourceError(f"{path.name} has no sheet {wanted!r}. Sheets found: {', '.join(names)}.")
 
-    def merit(row: Row) -> tuple[int, ...]:
-        return header_merit(row.cells, row.line, expected)
-
-    def header_of(sheet: CalamineSheet) -> Row | None:
-        if header_row is None:
-            return max(islice(_rows(sheet), HEAD_LINES), key=merit, default=None)
-        row = next((row for row in _rows(sheet) if row.line >= header_row), None)
-        return no_header(row) if row and header_row == 0 else row
-
-    heads = [(header_of(sheet), sheet) for sheet in sheets]
-    if not (found := [(header, sheet) for header, sheet in heads if header]):
-        raise SourceError(f"{path.name} is empty.")
-    header, sheet = max(found, key=lambda pair: merit(pair[0])[:2])
-    table = grid_table(header, (r for r in _rows(sheet) if r.line > header.line), expected, "")
+    found = [
+        (choose_header(head, expected, header_row), sheet)
+        for sheet in sheets
+        if (head := head_of(_rows(sheet, header_row or 1)))
+    ]
+    if not found:
+        raise no_header_error(path.name, header_row)
+    header, sheet = max(
+        found, key=lambda pair: (pair[0].matches, sum(map(bool, pair[0].row.cells)) > 1)
+    )
+    rows = _rows(sheet, header.row.line + 1)
+    table = grid_table(path.name, header.row, rows, expected, header.notes)
     table.unit, table.sheet, table.sheets = "row", sheet.name, names
     return table
 
 
-def _check_size(path: Path) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell could take all the memory."""
-    if not is_zipfile(path):
-        return
-    with ZipFile(path) as archive:
-        parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
-        if sum(part.file_size for part in parts) > MAX_BYTES:
-            raise SourceError(f"{path.name} unpacks to more than {MAX_BYTES:,} bytes. Split it.")
-        cells = 0
-        for part in parts:
-            letters, height, tail = {b"A"}, 0, b""
-            with archive.open(part) as file:
-                while chunk := file.read(2**20):
-                    places = FILLED_CELL.findall(tail + chunk)
-                    letters.update(column for column, _ in places)
-                    height = max(chain([height], (int(row) for _, row in places)))
-                    tail = chunk[-1000:]
-            last = max(letters, key=lambda column: (len(column), column))
-            cells += height * sum((c - 64) * 26**n for n, c in enumerate(reversed(last)))
-            if cells > MAX_CELLS:
+def _load(path: Path, wanted: str) -> list[CalamineSheet]:
+    """The sheets that hold something. Each is loaded as a full rectangle."""
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            if (
+                sum(p.file_size for p in archive.infolist() if p.filename.endswith(".xml"))
+                > MAX_BYTES
+            ):
                 raise SourceError(
-                    f"{path.name} spans more than {MAX_CELLS:,} cells: a sheet reaches column "
-                    f"{last.decode()} and row {height:,}. Delete stray cells, or save it as CSV."
+                    f"{path.name} unpacks to more than {MAX_BYTES:,} bytes. Split it."
                 )
+    sheets, cells = [], 0
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        for about in book.sheets_metadata:
+            if about.visible != SheetVisibleEnum.Visible and fold(about.name) != fold(wanted):
+                continue
+            try:
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+            except MergedCellsNotSupported:  # It is ODS.
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            if sheet.end is None:
+                continue
+            sheets.append(sheet)
+            if (cells := cells + sheet.height * sheet.width) > MAX_SHEET_CELLS:
+                raise SourceError(
+                    f"{path.name} spans more than {MAX_SHEET_CELLS:,} cells: the sheet "
+                    f"{sheet.name!r} reaches column {_letters(sheet.end[1])} and row "
+                    f"{sheet.end[0] + 1:,}. Delete stray cells, or save it as CSV."
+                )
+    return sheets
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    """The rows that hold something. A cell merged downwards stands for each of its rows."""
+def _letters(column: int) -> str:
+    before, last = divmod(column, 26)
+    return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def _merges(sheet: CalamineSheet) -> Merges:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
+
+
+def _rows(sheet: CalamineSheet, first: int) -> Iterator[Row]:
+    """The rows from `first` on that hold something. A cell merged downwards fills its rows."""
     left = sheet.start[1] if sheet.start else 0
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in _merges(sheet):
         merged.setdefault(top, []).append((column - left, bottom))
     running: dict[int, tuple[int, str]] = {}
     for number, values in enumerate(sheet.iter_rows()):
+        if values.count("") == len(values):
+            continue
         cells = [as_text(value) for value in values]
-        if filled := any(cells):
-            for index, (bottom, text) in running.items():
-                if number <= bottom:
-                    cells[index] = text
+        if not any(cells):
+            continue
+        for index, (bottom, text) in running.items():
+            if number <= bottom:
+                cells[index] = text
         for index, bottom in merged.get(number, ()):
             if 0 <= index < len(cells):
                 running[index] = bottom, cells[index]
-        if filled:
+        if number + 1 >= first:
             yield Row(number + 1, cells)

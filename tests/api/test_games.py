@@ -145,11 +145,20 @@ def test_adding_tasks_is_safe_to_repeat_and_names_each_bad_field():
 def test_a_batch_has_limits():
     game = GameFactory()
     api, path, rows = member(game), f"games/{game.slug}/tasks/", [{"id": 1, "text": "x"}]
-    assert "1000" in api("POST", path, {"tasks": rows * 1001}, 400)["fields"]["tasks"][0]
+    assert "1,000" in api("POST", path, {"tasks": rows * 1001}, 400)["fields"]["tasks"][0]
     assert (
         "files.a/b" in api("POST", path, {"tasks": rows, "files": {"a/b": "AAAA"}}, 400)["fields"]
     )
     api("POST", path, {"tasks": [{"text": "x" * 20_000_000}]}, 413)
+
+
+def test_a_body_of_countless_values_is_refused_before_it_is_parsed(monkeypatch):
+    monkeypatch.setattr("games.api.endpoints.MAX_JSON_PARTS", 100)
+    game = GameFactory()
+    api, path = member(game), f"games/{game.slug}/tasks/"
+    for value in ({}, [], 0, ""):
+        assert "too many" in api("POST", path, {"tasks": [value] * 100}, 413)["detail"]
+    assert api("POST", path, {"tasks": [{"id": 1, "text": '{[",\\' * 100}]})["added"] == 1
 
 
 def test_statistics_and_exports_come_from_jobs():
