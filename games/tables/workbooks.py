@@ -64,6 +64,8 @@ def _load(path: Path, wanted: str) -> list[CalamineSheet]:
                 )
     sheets, cells = [], 0
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        if not book.sheets_metadata:  # The library leaves out a sheet that has no name.
+            raise ValueError("it has no sheet with a name")
         for about in book.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible and fold(about.name) != fold(wanted):
                 continue
