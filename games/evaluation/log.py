@@ -81,7 +81,9 @@ def _read_rows(
             if names != list(Answer._fields):
                 log.notes.append(f"The task, worker and label are in the columns {listed(names)}.")
             more = _control_columns(table, names[2])
-            return list(_labelled_rows(path, table, names, more)), more
+            rows = list(_labelled_rows(path, table, names, more))
+            log.notes += map(str, table.notes)
+            return rows, more
     # A table's cells stay as they are. Text from another tool's export becomes the cell that gwap
     # would export it as, so that writing it out cannot make a formula of it.
     answers = peers.answers_to(path, replies, question)

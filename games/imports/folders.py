@@ -16,9 +16,9 @@ from games.imports.sources import (
     kind_of_file,
     some_of,
 )
-from games.tables.delimited import encoding_of, text_lines
-from games.tables.errors import Advice, SourceError
+from games.tables.errors import Advice, Note, SourceError
 from games.tables.names import fold
+from games.tables.text_files import encoding_of, text_lines
 from games.tasks.images import IMAGE_SUFFIXES
 from games.tasks.items import ItemError
 
@@ -78,13 +78,15 @@ def is_text(name: str) -> bool:
 def _text_rows(
     source: Source, files: Folder | Archive, names: Sequence[str], encoding: str | None
 ) -> Iterator[SourceRow]:
+    notes: list[Note] = []
     for name in names:
         row = SourceRow(name, paths=(name,), named_for_file=True)
         try:
             with files.on_disk(name) as path:
                 if path.stat().st_size > 4 * MAX_TEXT:  # A character takes up to four bytes.
                     raise ItemError(f"its text is longer than {MAX_TEXT:,} characters")
-                row.text = "".join(text_lines(path, encoding or encoding_of(path))).strip()
+                found = encoding_of(path, encoding, 4 * MAX_TEXT, notes)
+                row.text = "".join(text_lines(path, found)).strip()
             if "\0" in row.text:
                 raise ItemError("it holds a NUL character")
             row.check()
@@ -94,6 +96,7 @@ def _text_rows(
             source.reject(row, error.text.rstrip("."))
         else:
             yield row
+    source.notes += notes[:1]  # One file is enough to show how the encoding was guessed.
 
 
 def _guess_labels(folders: set[tuple[str, ...]], confirmed: bool) -> set[str]:

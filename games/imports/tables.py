@@ -23,11 +23,11 @@ from games.imports.sources import (
 from games.inference.questions.base import NO_ANSWER
 from games.tables.cells import Row, Table, as_list
 from games.tables.errors import Advice, Note, SourceError
+from games.tables.limits import MAX_ROWS
 from games.tables.names import fold
 from games.tables.reading import read_table
 from games.tasks.items import ItemError, ItemKind
 
-MAX_ROWS = 2_000_000
 MAX_CANDIDATES = 50
 MAX_CANDIDATE_LENGTH = 300
 SAMPLE_ROWS = 100
