@@ -142,7 +142,7 @@ def test_the_restaurants_become_a_map_game(shared_data, client):
 def start_upload(tmp_path):
     record(tmp_path / "source" / "call.mp3")
     for n in range(3):
-        Image.new("RGB", (8, 8)).save(tmp_path / "source" / f"{n}.png")
+        Image.new("L", (8, 8), n).save(tmp_path / "source" / f"{n}.png")
     shutil.make_archive(tmp_path / "all", "zip", tmp_path / "source")
     with (tmp_path / "all.zip").open("rb") as file:
         upload = jobs.receive_upload(GameFactory(), File(file, "all.zip"))
