@@ -46,6 +46,10 @@ def main() -> None:
         os.environ["DJANGO_SETTINGS_MODULE"] = "gwap.settings"
     try:
         execute_from_command_line()
+        sys.stdout.flush()
+    except BrokenPipeError:  # A reader such as `head` has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Exiting flushes again.
+        sys.exit(141)
     except (Exception, SystemExit) as error:  # Django exits after printing a CommandError.
         # SQLite reports most writes to a full disk as a mere "disk I/O error".
         if is_database_outage(error) and (failure := write_failure(settings.DATA_DIR)):

@@ -1,4 +1,6 @@
+import subprocess
 from collections import Counter
+from subprocess import PIPE
 
 import pytest
 from django.core.management import CommandError
@@ -276,3 +278,11 @@ def test_a_second_run_restores_a_lost_picture(folder):
     image.storage.delete(image.name)
     run(source)
     assert image.storage.exists(image.name)
+
+
+def test_output_that_nobody_reads_costs_no_work_and_gives_no_traceback(site, table):
+    command = [*site.command, "import", "pets", table(PETS), "--controls=3", "--open"]
+    with subprocess.Popen(command, env=site.env, stdout=PIPE, stderr=PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+    assert site.python("print(Game.objects.get().state)") == "open"

@@ -103,22 +103,27 @@ class Command(DatabaseCommand):
         except KeyboardInterrupt:
             raise CommandError("Stopped. Run this again to go on.", returncode=130) from None
 
+        is_usable = result.added or result.skipped or result.updated
+        if is_usable and not dry_run:  # This comes first, in case nobody reads the output.
+            if not options["labels"]:
+                settings.save_labels(plan.game)  # This stores their descriptions and order.
+            if options["open"] and not obstacles(plan.game):
+                open_game(plan.game)
+
         for problem in sorted(read.problems):
             self.stderr.write(printable(f"Rejected {problem.describe(read.unit)}"))
-        if not (result.added or result.skipped or result.updated):
+        if not is_usable:
             cause = "could be imported" if read.problems else "to import: it has no row or image"
             sentences = [f"Nothing in {source} {cause}.", *map(str, read.notes)]
             raise CommandError("\n".join(map(printable, sentences)))
-        if not (dry_run or options["labels"]):
-            settings.save_labels(plan.game)  # This stores their descriptions and order.
         for line in summary(plan, result, dry_run):
             self.stdout.write(printable(line))
         if not dry_run:
-            self.finish(plan.game, options["open"])
+            self.say_what_is_next(plan.game, options["open"])
         elif not (result.opened or result.recast or game.tasks_total):
             self.stdout.write(ALL_CONTROLS)
 
-    def finish(self, game: Game, opening: bool) -> None:
+    def say_what_is_next(self, game: Game, opening: bool) -> None:
         if reasons := obstacles(game):
             advice = "" if game.tasks_total else f"\n{ALL_CONTROLS}"
             message = f"The game cannot be played yet. {' '.join(reasons)}{advice}"
@@ -126,8 +131,6 @@ class Command(DatabaseCommand):
                 raise CommandError(f"The tasks are stored. {message}")
             self.stdout.write(message)
             return
-        if opening:
-            open_game(game)
         if game.state != Game.State.OPEN:
             self.stdout.write("To open the game, run this again with --open, or use the admin.")
         self.stdout.write(
