@@ -21,6 +21,7 @@ Item = TypeVar("Item")
 
 RAISED = 70  # With this exit code, the output holds an exception and no items.
 WATCH_SECONDS = 0.02
+CRASHED = "ran out of memory, or crashed"
 # A virtual environment's Python on Windows only launches the real one, whose memory is what counts.
 PYTHON = vars(sys)["_base_executable"] if sys.platform == "win32" else sys.executable
 
@@ -52,35 +53,39 @@ def _run(call: object, output: IO[bytes], memory: int, seconds: float) -> int:
     with TemporaryFile() as request, TemporaryFile() as log:
         pickle.dump(call, request)
         request.seek(0)
-        with subprocess.Popen(
-            [PYTHON, "-P", "-c", f"from {__name__} import _serve; _serve()"],
-            stdin=request,
-            stdout=output,
-            stderr=log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        ) as child:
+        with start_python(_serve, stdin=request, stdout=output, stderr=log) as child:
             try:
                 _watch(child, memory, seconds)
             finally:
                 child.kill()
         if child.returncode not in (0, RAISED):
             log.seek(0)
-            error = Stopped("ran out of memory, or crashed")
+            error = Stopped(CRASHED)
             error.add_note(log.read(2000).decode(errors="replace"))
             raise error
     return child.returncode
 
 
+def start_python(main: Callable[[], None], **streams: Any) -> subprocess.Popen[bytes]:
+    code = f"from {main.__module__} import {main.__name__} as main; main()"
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    return subprocess.Popen([PYTHON, "-P", "-c", code], env=env, **streams)
+
+
 def _watch(child: subprocess.Popen[bytes], memory: int, seconds: float) -> None:
-    """The memory is watched from outside, since only Linux can set a limit on it."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while child.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            if psutil.Process(child.pid).memory_info().rss > memory:
-                raise Stopped(f"takes more than {memory // 10**6:,} MB of memory")
-        if time.monotonic() > deadline:
-            raise Stopped(f"takes more than {seconds:g} seconds")
+        check_limits(child, memory, seconds, began)
         time.sleep(WATCH_SECONDS)
+
+
+def check_limits(child: subprocess.Popen[bytes], memory: int, seconds: float, began: float) -> None:
+    """The memory is watched from outside, since only Linux can set a limit on it."""
+    with suppress(psutil.NoSuchProcess):
+        if psutil.Process(child.pid).memory_info().rss > memory:
+            raise Stopped(f"takes more than {memory // 10**6:,} MB of memory")
+    if time.monotonic() > began + seconds:
+        raise Stopped(f"takes more than {seconds:g} seconds")
 
 
 def _serve() -> None:

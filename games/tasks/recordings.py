@@ -3,15 +3,18 @@
 import hashlib
 import secrets
 import shutil
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 
 from games.files.downloads import is_address
+from games.files.isolation import Stopped
+from games.files.residents import call_resident
 from games.tasks.items import Files, ItemError, ItemKind, register
 
 CONTENT_TYPES = {  # The system's own list differs from one machine to the next.
@@ -21,8 +24,11 @@ CONTENT_TYPES = {  # The system's own list differs from one machine to the next.
     "ogg": "audio/ogg",
     "flac": "audio/flac",
     "mp4": "video/mp4",
-    "webm": "video/webm",
+    "webm": "video/webm",  # Only release 0.1.0 stored this, and Ogg.
 }
+CHECKING_MEMORY, CHECKING_SECONDS = 10**9, 300
+CONVERTING_MEMORY, CONVERTING_SECONDS = 1500 * 10**6, 4 * 3600
+CONVERSIONS = threading.Semaphore(2)  # Each has threads of its own, and may need much memory.
 
 
 class Recording(ItemKind):
@@ -30,12 +36,14 @@ class Recording(ItemKind):
 
     def read(self, cells: Mapping[str, str], files: Files) -> dict[str, str]:
         # This is imported here because loading FFmpeg would slow the start of every command.
-        from games.tasks.remuxing import check  # noqa: PLC0415
+        from games.tasks.probing import check  # noqa: PLC0415
 
         if is_address(path := cells[self.name]):
             raise ItemError(f"its {self.name} is an address: put the file beside the table")
         with _unpacked(path, files) as source:
-            suffix, digest = check(source, self.name)
+            suffix, digest = call_resident(
+                check, source, self.name, memory=CHECKING_MEMORY, seconds=CHECKING_SECONDS
+            )
         return {"path": path, "suffix": suffix, "digest": digest}
 
     def describe(self, value: dict[str, str]) -> str:
@@ -48,10 +56,18 @@ class Recording(ItemKind):
         self._save(stored, value, files)
 
     def _save(self, name: str, value: dict[str, str], files: Files) -> str:
-        from games.tasks.remuxing import remux  # noqa: PLC0415 (It loads FFmpeg, as above.)
+        from games.tasks.converting import convert  # noqa: PLC0415 (It loads FFmpeg, as above.)
 
-        with _unpacked(value["path"], files) as source:
-            remux(source, self.name, copy := source.with_name(f"copy.{value['suffix']}"))
+        with CONVERSIONS, _unpacked(value["path"], files) as source:
+            copy = source.with_name(f"copy{PurePosixPath(name).suffix}")
+            call_resident(
+                convert,
+                source,
+                self.name,
+                copy,
+                memory=CONVERTING_MEMORY,
+                seconds=CONVERTING_SECONDS,
+            )
             try:
                 with copy.open("rb") as file:
                     return default_storage.save(name, File(file))
@@ -60,7 +76,8 @@ class Recording(ItemKind):
                 raise
 
     def is_stored_as(self, stored: str, value: dict[str, str], files: Files) -> bool:
-        return stored == _name(stored[3:19], value)
+        # Release 0.1.0 converted nothing, so the suffix that it gave may differ.
+        return PurePosixPath(stored).stem == PurePosixPath(_name(stored[3:19], value)).stem
 
     def public(self, stored: str) -> dict[str, str]:
         return {"url": default_storage.url(stored)}
@@ -86,17 +103,25 @@ def _unpacked(path: str, files: Files) -> Iterator[Path]:
             yield source
         except ItemError as error:
             raise ItemError(error.cause, file=path) from None
+        except Stopped as error:
+            raise ItemError(f"cannot be read: decoding it {error}", file=path) from None
 
 
 @register
 class Video(Recording):
     name, columns, template = "video", ("video",), "play/items/video.html"
     usual_names = {"video": ("movie", "video_path", "data.video")}
-    suffixes = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
+    suffixes = (
+        *(".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".webm", ".mkv", ".avi", ".divx", ".wmv", ".asf"),
+        *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".vob", ".flv", ".ogv"),
+    )
 
 
 @register
 class Audio(Recording):
     name, columns, template = "audio", ("audio",), "play/items/audio.html"
     usual_names = {"audio": ("sound", "recording", "audio_path", "data.audio")}
-    suffixes = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".oga", ".opus", ".weba", ".flac")
+    suffixes = (
+        *(".mp3", ".m4a", ".aac", ".wav", ".ogg", ".oga", ".opus", ".weba", ".flac", ".mka"),
+        *(".aif", ".aiff", ".aifc", ".caf", ".wma", ".amr", ".ac3", ".mp2", ".wv"),
+    )

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import re
 import shutil
@@ -12,7 +13,7 @@ from django.core.files.storage import default_storage
 
 from games.tasks.models import Task
 from tests.imports.importing import run, truths
-from tests.tasks.recordings import CODECS, record
+from tests.tasks.recordings import CODECS, film, patched, record, turn
 
 pytestmark = pytest.mark.django_db
 
@@ -42,14 +43,14 @@ def test_a_recording_keeps_its_content_and_loses_its_name_and_tags(source, suffi
     with default_storage.open(name) as file:
         assert not re.search(rb"heron|45\.46|loci|\xa9xyz", file.read())
     pictures, samples = decoded(original)
-    assert decoded(default_storage.path(name)) == (pictures, pytest.approx(samples, abs=2400))
+    stored_pictures, stored_samples = decoded(default_storage.path(name))
+    assert stored_samples == pytest.approx(samples, abs=2400)
+    assert len(stored_pictures) == len(pictures)
+    assert stored_pictures == pictures or suffix == ".webm"  # Only its picture is converted.
 
 
-@pytest.mark.skipif(
-    not hasattr(av.VideoStream, "set_display_rotation"), reason="this PyAV cannot record one"
-)
 def test_a_portrait_video_stays_upright(source):
-    record(source / "one.mov", rotation=90)
+    turn(record(source / "one.mov"), 0, -1, 1, 0)
     run(source)
     with av.open(default_storage.path(Task.objects.get().items["video"])) as file:
         assert next(file.decode()).rotation == 90
@@ -72,15 +73,27 @@ def test_each_bad_recording_is_named_with_its_cause(source, options):
     (source / "empty.wav").touch()
     (source / "list.mp4").write_text("ffconcat version 1.0\nfile good.mp4\n")
     (source / "words.mp3").write_text("some words")
-    record(source / "old.mp4", codecs=("mpeg4", None))
+    (source / "end.mp4").write_bytes(good[:-50])
+    for name, codecs in (
+        ("a.avi", ("mpeg4", None)),
+        ("a.aiff", (None, "pcm_s16be")),
+        ("a.flac", None),
+        ("a.wav", None),
+        ("a.mkv", None),
+    ):
+        whole = record(source / name, seconds=4, codecs=codecs).read_bytes()
+        (source / name).write_bytes(whole[: len(whole) // 2])
+    (source / "odd.mp4").write_bytes(good.replace(b"avc1", b"zzzz").replace(b"avcC", b"zzzz"))
+    (source / "blank.mp4").write_bytes(good[: good.index(b"mdat") + 4].ljust(len(good), b"\0"))
     record(source / "sound.webm", codecs=(None, "libopus"))
     result = run(source, *options)
     causes = dict(line.removeprefix("Rejected ").split(": ", 1) for line in result.rejected)
     assert " 1 task " in result.out
-    assert causes.pop("old.mp4").startswith("is MPEG4, which not all browsers play")
+    assert causes.pop("odd.mp4") == "has video in a codec that cannot be decoded"
+    for name in ("half.mp4", "end.mp4", "a.avi", "a.aiff", "a.flac", "a.wav", "a.mkv"):
+        assert causes.pop(name).startswith("is cut short: it has ")
     assert causes.pop("sound.webm") == "has no video track"
-    assert re.match("is (cut short|damaged)", causes.pop("half.mp4"))
-    assert sorted(causes) == ["empty.wav", "list.mp4", "words.mp3"]
+    assert sorted(causes) == ["blank.mp4", "empty.wav", "list.mp4", "words.mp3"]
     assert all(cause.startswith("is damaged") for cause in causes.values())
 
 
@@ -94,7 +107,7 @@ def test_a_zip_with_a_table_names_what_is_missing_and_what_is_left_over(source, 
         "Rejected line 3 (id 2): there is no file gone.mp3 in the archive",
     ]
     assert sorted(Task.objects.get(name="1").items) == ["audio", "video"]
-    assert Task.objects.get(name="3").items["audio"].endswith(".ogg")
+    assert Task.objects.get(name="3").items["audio"].endswith(".m4a")
 
 
 @pytest.mark.parametrize(
@@ -136,6 +149,60 @@ def test_a_second_run_restores_a_lost_recording(source):
     assert not lost.exists()
     assert not run(source).rejected
     assert lost.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "old_suffix", "codecs"),
+    [
+        ("a.webm", "video", "webm", ["vp8", "opus"]),
+        ("a.opus", "audio", "ogg", ["opus"]),
+        ("a.mp4", "video", "mp4", ["h264", "aac"]),
+    ],
+)
+def test_what_the_first_release_stored_is_recognised_and_restored(
+    source, name, kind, old_suffix, codecs
+):
+    path, salt = record(source / name), "0123456789abcdef"
+    digests = [salt]
+    for index in range(len(codecs)):
+        with av.open(str(path)) as file:
+            digests.append(hashlib.sha256(b"".join(map(bytes, file.demux(index)))).hexdigest())
+    old = f"01/{salt}{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}.{old_suffix}"
+    run(source)
+    Task.objects.update(items={kind: old})
+    again = run(source)
+    assert ("Skipped 1" in again.out, again.rejected) == (True, [])
+    with av.open(default_storage.path(old)) as file:
+        assert [stream.codec_context.codec.canonical_name for stream in file.streams] == codecs
+    assert decoded(default_storage.path(old))[0] == decoded(path)[0]
+
+
+@pytest.mark.slow
+def test_a_small_file_that_claims_too_much_is_refused_by_the_check(source):
+    record(source / "whole.mp3")  # It is read last, after a process has been ended.
+    film(source / "days.mkv", times=[0, 2 * 3600 + 2])
+    film(source / "crowded.wav", None, "pcm_s16le", sound={"layout": "hexadecagonal"})
+    with av.open(str(source / "dense.mka"), "w") as file:
+        stream = file.add_stream("pcm_s16le", 192_000)
+        for pts in (0, 500_000_000):
+            frame = av.AudioFrame(samples=1000)
+            frame.sample_rate, frame.pts = 192_000, pts
+            file.mux(stream.encode(frame))
+    patched(film(source / "huge.avi", "rawvideo", times=[0]), b"strf", 12, 4128, 4120, order="<")
+    # The index of this one would fill 2 GB: it claims 85 million frames of one byte.
+    film(index := source / "index.mp4", times=[0])
+    for box, offset, *numbers in ((b"stsz", 8, 1), (b"stsc", 16), (b"stts", 12)):
+        patched(index, box, offset, *numbers, 85_000_000)
+    result = run(source, "--dry-run")
+    causes = dict(line.removeprefix("Rejected ").split(": ", 1) for line in result.rejected)
+    assert " 1 task " in result.out
+    assert re.match("cannot be read: decoding it|is (damaged|cut short)", causes.pop("index.mp4"))
+    assert causes == {
+        "days.mkv": "is longer than 2 hours",
+        "crowded.wav": "has 16 channels of sound, more than 8",
+        "dense.mka": "has more than 1,000,000,000 samples of sound: split it",
+        "huge.avi": "has frames of 4,128 by 4,120 pixels, more than 17 megapixels",
+    }
 
 
 def test_the_site_starts_without_ffmpeg(tmp_path):

@@ -1,0 +1,48 @@
+import os
+import time
+
+import psutil
+import pytest
+
+from games.files import residents
+from games.files.isolation import Stopped
+from games.files.residents import call_resident
+from tests.services import wait_for
+
+LIMITS = {"memory": 300_000_000, "seconds": 60}
+
+
+def hoard():
+    held = b"x" * 400_000_000
+    time.sleep(60)
+    return len(held)
+
+
+def test_one_process_takes_call_after_call_whatever_they_print_or_raise():
+    first = call_resident(os.getpid, **LIMITS)
+    assert call_resident(print, "A library's remark", **LIMITS) is None
+    with pytest.raises(ValueError, match="seven"):
+        call_resident(int, "seven", **LIMITS)
+    assert call_resident(os.getpid, **LIMITS) == first != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("call", "limits", "cause"),
+    [
+        ([hoard], {}, "more than 300 MB"),
+        ([time.sleep, 60], {"seconds": 0.1}, "more than 0.1 seconds"),
+        ([os.abort], {}, "crashed"),
+    ],
+)
+def test_a_process_that_goes_too_far_is_ended_and_another_takes_the_next_call(call, limits, cause):
+    first = call_resident(os.getpid, **LIMITS)
+    with pytest.raises(Stopped, match=cause):
+        call_resident(*call, **LIMITS | limits)
+    assert not psutil.pid_exists(first)
+    assert call_resident(abs, -1, **LIMITS) == 1
+
+
+def test_an_idle_process_is_ended(monkeypatch):
+    monkeypatch.setattr(residents, "IDLE_SECONDS", 0.01)
+    pid = call_resident(os.getpid, **LIMITS)
+    wait_for(lambda: not psutil.pid_exists(pid))
