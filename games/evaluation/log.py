@@ -10,7 +10,7 @@ from typing import NamedTuple
 from games.evaluation import peers
 from games.evaluation.columns import KNOWN_LABELS, Reading, choose_columns, log_columns
 from games.evaluation.spellings import listed, match_labels, unwrapped
-from games.tables.cells import Table
+from games.tables.cells import MISSING, Table
 from games.tables.errors import SourceError
 from games.tables.names import fold
 from games.tables.writing import csv_cell
@@ -134,10 +134,10 @@ def read_labels(
 def _known(path: Path, rows: Iterable[Cells], log: Log) -> dict[str, str]:
     tasks = {answer.task for answer in log.answers}
     labels = sorted({answer.label for answer in log.answers})
-    # R writes NA for an empty cell.
-    empty = "" if "na" in map(fold, [*labels, *log.labels]) else "NA"
+    answered = set(map(fold, [*labels, *log.labels]))
+    empty = {mark for mark in MISSING if fold(mark) not in answered}
     named = ((task if task in tasks else str(csv_cell(task)), cell) for task, cell in rows)
-    cells = [(task, cell) for task, cell in named if task in tasks and cell != empty]
+    cells = [(task, cell) for task, cell in named if task in tasks and cell not in empty]
     label_of = _labels_of_cells(path, [*labels, *sorted({cell for _, cell in cells})], log)
     known: dict[str, str] = {}
     for task, cell in cells:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from games.evaluation.peers import MALFORMED, label_of
+from games.tables.cells import only_entry
 from games.tables.errors import Advice, SourceError
-from games.tables.names import fold, lookalikes, loosely
+from games.tables.names import fold, lookalikes, resembling
 from games.tables.writing import csv_cell
 
 # A data frame writes whole numbers like this, once a cell of their column is empty.
@@ -22,8 +23,8 @@ def unwrapped(cell: str) -> str:
     try:
         value = json.loads(cell, parse_int=str, parse_float=str)
         return "" if value == [] else str(csv_cell(label_of(value))) or cell
-    except MALFORMED:
-        return cell
+    except MALFORMED:  # It may be a list as Python prints one.
+        return str(csv_cell(only_entry(cell)))
 
 
 def match_labels(path: Path, spellings: Iterable[str], real: Sequence[str]) -> dict[str, str]:
@@ -52,14 +53,10 @@ def _plain_form(name: str) -> str:
 
 
 def _real_label(path: Path, name: str, real: Sequence[str]) -> str:
-    for form in (fold, _plain_form, loosely):
-        match [label for label in real if form(label) == form(name)]:
-            case [label]:
-                return label
-            case [_, _, *_] as several:
-                choices = " or ".join(map(repr, several))
-                raise SourceError(f"{name!r} in {path.name} could be the label {choices}.")
-    return ""
+    if len(fits := resembling(name, real)) > 1:
+        choices = " or ".join(map(repr, fits))
+        raise SourceError(f"{name!r} in {path.name} could be the label {choices}.")
+    return fits[0] if fits else ""
 
 
 def listed(names: Sequence[str]) -> str:

@@ -72,7 +72,7 @@ def test_known_labels_have_the_logs_columns_or_usual_ones(table, header):
         (["RED FOX", "red  fox", "Red fox", "Red fox"], "Red fox"),
         (["cafe\u0301", "caf\xe9", "caf\xe9"], "caf\xe9"),
         (["1.0", "1", "[1]"], "1"),
-        (['["good"]', "good", '{"choices": ["Good"]}', "good"], "good"),
+        (['["good"]', "['good']", "good", '{"choices": ["Good"]}', "good"], "good"),
         (['["b", "a"]', '{"choices": ["a", "b"]}'], "a + b"),
         (['[{"taxonomy": [["Bird", "Heron"]]}]'], "Bird > Heron"),
         (["[unclear]"], "[unclear]"),

@@ -139,7 +139,7 @@ def test_an_untidy_log_reads_like_a_clean_one(tmp_path):
     [
         ("task,label\n1,a", "no column 'worker'"),
         ("task,worker,label\n1,,a", "Line 2 .* no worker"),
-        ("task,worker,label\n1,w,a\n2,w", "line 3"),
+        ("task,worker,label\n1,w,a\n2,w,b,c", "line 3"),
         ("task,worker,label", "no answer"),
         ("task,worker,label\n1,w,a", "2 to 200 labels"),
     ],

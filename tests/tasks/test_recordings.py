@@ -56,14 +56,14 @@ def test_a_portrait_video_stays_upright(source):
         assert next(file.decode()).rotation == 90
 
 
-def test_a_second_run_skips_a_retagged_recording_and_rejects_another(source, settings):
-    record(source / "a.mp3"), record(source / "b.mp3")
+def test_a_second_run_skips_a_retagged_recording_and_adds_another(source, settings):
+    record(source / "a.mp3"), record(source / "b.mp3", pitch=660)
     run(source)
     record(source / "a.mp3", tags={"title": "new"}), record(source / "b.mp3", pitch=880)
     again = run(source)
     assert "Skipped 1" in again.out
-    assert "b.mp3: the game has this id with a different audio" in again.rejected[0]
-    assert len(list(settings.MEDIA_ROOT.rglob("*.mp3"))) == 2
+    assert "Added 1 task" in again.out
+    assert len(list(settings.MEDIA_ROOT.rglob("*.mp3"))) == 3
 
 
 @pytest.mark.parametrize("options", [(), ("--dry-run",)])
@@ -103,8 +103,8 @@ def test_a_zip_with_a_table_names_what_is_missing_and_what_is_left_over(source, 
     (source / "t.csv").write_text("id,Sound,video\n1,a.mp3,b.webm\n2,gone.mp3,\n3,b.webm,\n")
     result = run(shutil.make_archive(tmp_path / "all", "zip", source), "--audio-column", "sound")
     assert result.rejected == [
-        "Rejected spare.wav: no usable row of t.csv names this audio",
-        "Rejected line 3 (id 2): there is no file gone.mp3 in the archive",
+        "Rejected spare.wav: no row of a table names this file",
+        "Rejected line 3 (id 2): there is no file gone.mp3 in all",
     ]
     assert sorted(Task.objects.get(name="1").items) == ["audio", "video"]
     assert Task.objects.get(name="3").items["audio"].endswith(".m4a")
