@@ -1,6 +1,7 @@
 """Which of a table's columns is used for what, and what to say of those that are not."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ USUAL_NAMES = {
     "truth": ("label", "class", "category", "gold"),
     "candidates": ("candidate", "options", "choices"),
 }
+ID_NAME = re.compile(r".*id|idx|index|number|n[or°º]\.?|#")
 # Other tools' tables, each known by its column of files. These need no preview.
 KNOWN_TABLES = (
     {"image": "file_name", "truth": "label"},  # Hugging Face's metadata.csv
@@ -144,20 +146,23 @@ def check_columns(
         text = f"{title} has no column 'candidates', which this game needs. {found}"
         raise SourceError(text, _choose("candidates"))
     yield from incomplete
-    yield from _notes_on_ids(title, columns, chosen, options)
+    yield from _notes_on_ids(title, columns, sample, chosen, options)
     yield from _notes_on_other_columns(columns, chosen, unused_files, options)
 
 
 def _notes_on_ids(
-    title: str, columns: Sequence[str], chosen: Mapping[str, str], options: Options
+    title: str, columns: Sequence[str], sample: Sample, chosen: Mapping[str, str], options: Options
 ) -> Iterator[Note]:
     has_files = chosen["image"] or any(kind.has_file for kind in kinds_in(chosen))
     if chosen["id"] or has_files or options.row_numbers:
         return
     # A second run that chose this column would add every row again.
-    likely = [name for name in columns if name in USUAL_NAMES["id"] and name not in chosen.values()]
+    unused = (name for name in columns if name not in chosen.values())
+    distinct = (name for name in unused if len({row.get(name) for row in sample}) == len(sample))
+    likely = [name for name in distinct if name in USUAL_NAMES["id"] or ID_NAME.fullmatch(name)]
     if likely and "id" not in options.columns:
-        text = f"{title} has no column 'id'. Columns found: {', '.join(columns)}."
+        text = f"{title} has no column 'id', but {likely[0]!r} may hold ids."
+        text += f" Columns found: {', '.join(columns)}."
         raise SourceError(text, Advice("Choose one, or none,", ["id-column"]))
     yield Note("No column holds ids, so each task's id was made from its content.")
 

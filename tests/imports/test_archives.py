@@ -111,7 +111,8 @@ def test_entries_are_counted_whatever_number_the_zip_claims(zipped, monkeypatch)
 def test_advice_is_worded_for_the_command_or_the_page_and_the_files_own_words_stay(zipped):
     with pytest.raises(SourceError) as raised:
         read_source(zipped("1.png", list="key,text,paid with --cash\n1,a,b"))
-    start = "list.csv has no column 'id'. Columns found: key, text, paid with --cash."
+    start = "list.csv has no column 'id', but 'key' may hold ids."
+    start += " Columns found: key, text, paid with --cash."
     start, ignore = f"{start} Choose one, or none,", "To import the files alone, choose none"
     assert str(raised.value) == f"{start} with --id-column. {ignore} with --table."
     assert raised.value.on_page == f"{start} below. {ignore} below."

@@ -3,6 +3,7 @@
 from itertools import permutations
 
 import pytest
+from django.core.management import CommandError
 from PIL import Image
 
 from games.catalog.models import Game
@@ -98,3 +99,11 @@ def test_row_numbers_replace_ids_that_repeat(table):
     run(table("id,text\n1,a\n\n1,b\n"), "--row-numbers")
     rows = Task.objects.order_by("name").values_list("name", "text", "data")
     assert list(rows) == [("1", "a", {"id": "1"}), ("2", "b", {"id": "1"})]
+
+
+def test_no_ids_are_made_up_beside_a_column_that_may_hold_them(table):
+    source = table("HITId,user_id,text\nH1,u,a\nH2,u,b\n")
+    with pytest.raises(CommandError, match="'hitid' may hold ids"):
+        run(source)
+    assert "Added 2 " in run(source, "--id-column=").out
+    assert "Skipped 2 " in run(table("user_id,text\nu,a\nu,b\n")).out
