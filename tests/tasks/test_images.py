@@ -4,16 +4,11 @@ from io import BytesIO
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageDraw
 
-from games.tasks.images import MAX_SIDE, is_stored_as, store_image
+from games.tasks.images import MAX_SIDE, is_stored_as, make_picture, store_image
 from games.tasks.items import ItemError
-
-
-def saved(image, kind="PNG", **options):
-    output = BytesIO()
-    image.save(output, kind, **options)
-    return output.getvalue()
+from tests.tasks.pictures import blob, saved, shown, u16
 
 
 def served(source):
@@ -56,6 +51,38 @@ def test_a_drawing_on_a_clear_ground_stays_visible(ink):
     drawing.paste(ink, (0, 0, 16, 32))
     image = served(saved(drawing))
     assert abs(image.getpixel((4, 4))[0] - image.getpixel((28, 4))[0]) > 150
+
+
+@pytest.mark.parametrize(("ink", "panel"), [("black", "white"), ("white", "black")])
+def test_the_text_around_a_plots_panel_stays_readable(ink, panel):
+    plot = Image.new("RGBA", (200, 200))
+    plot.paste(panel, (50, 10, 190, 150))
+    ImageDraw.Draw(plot).text((80, 170), "time (days)", ink)
+    assert np.ptp(shown(saved(plot))[160:]) > 150
+
+
+def test_black_and_white_lines_on_a_clear_ground_both_show():
+    drawing = Image.new("RGBA", (200, 200))
+    for top, ink in ((20, "white"), (60, "white"), (150, "black")):
+        drawing.paste(ink, (20, top, 180, top + 2))
+    greys = shown(saved(drawing))
+    assert min(np.ptp(greys[:100]), np.ptp(greys[100:])) > 80
+
+
+def test_a_picture_counts_as_flattened_only_if_its_source_had_more_to_show():
+    hidden = Image.effect_noise((64, 64), 50).convert("RGBA")
+    assert not make_picture(saved(hidden)).is_flattened
+    hidden.putalpha(0)
+    assert make_picture(saved(hidden)).is_flattened
+    assert not make_picture(saved(Image.new("RGB", (64, 64), "red"))).is_flattened
+
+
+def test_a_deep_picture_that_the_first_release_stored_is_known_under_a_new_secret():
+    values = u16(500 + 3000 * blob())
+    as_then = Image.fromarray((values * (255 / 4095)).round().astype(np.uint8))
+    name = store_image(as_then)
+    assert is_stored_as(name, saved(Image.fromarray(values)))
+    assert not is_stored_as(name, saved(Image.fromarray(values + 100)))
 
 
 def test_comments_and_profiles_are_dropped():
