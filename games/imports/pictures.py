@@ -23,7 +23,7 @@ from games.tasks.images import (
     store_image,
 )
 from games.tasks.items import ItemError
-from games.tasks.pictures.limits import FILE_MEMORY
+from games.tasks.pictures.limits import FILE_MEMORY, NO_MEMORY
 from games.tasks.pictures.scales import Levels, Scale, make_scales, scale_for
 
 SAMPLE = 64  # A scale is measured on this many pictures.
@@ -133,7 +133,10 @@ def check_picture(source: Source, row: SourceRow) -> None:
 def _content(source: Source, row: SourceRow) -> Iterator[bytes]:
     # A download's size is not known before it ends, but it has a small limit of its own.
     with FILE_MEMORY.claim(0 if is_address(row.image) else source.files.size(row.image)):
-        yield source.read_image(row)
+        try:
+            yield source.read_image(row)
+        except MemoryError:
+            raise ItemError(NO_MEMORY) from None
 
 
 def _sample(source: Source, kind: str) -> list[Levels]:

@@ -14,7 +14,7 @@ from games.tasks.items import ItemError
 from games.tasks.pictures import finishing
 from games.tasks.pictures.formats import read_header
 from games.tasks.pictures.headers import Header, orientation_of
-from games.tasks.pictures.limits import PIXEL_MEMORY, TOO_MANY_PIXELS, check_size
+from games.tasks.pictures.limits import NO_MEMORY, PIXEL_MEMORY, TOO_MANY_PIXELS, check_size
 from games.tasks.pictures.scales import FAINT, Levels, Scale, make_scales, scale_for
 
 MAX_SIDE = 1600
@@ -87,7 +87,9 @@ def make_picture(source: Image.Image | bytes, scales: Scales | None = None) -> P
     A deep picture that none of the scales suits gets one of its own.
     """
     with _clear_errors():
-        header = _header(source) if isinstance(source, bytes) else Header(0, 0, source.copy)
+        header = (
+            _header(source) if isinstance(source, bytes) else Header(source.size, 0, source.copy)
+        )
         with PIXEL_MEMORY.claim(header.memory):
             return _convert(header, (scales or {}).get(header.kind, ()))
 
@@ -104,7 +106,7 @@ def measure_levels(source: bytes, kind: str) -> Levels | None:
 
 def _header(source: bytes) -> Header:
     header = read_header(source, MAX_SIDE)
-    check_size(header.pixels, header.memory)
+    check_size(header.size, header.memory)
     return header
 
 
@@ -151,6 +153,6 @@ def _clear_errors() -> Iterator[None]:
     except Image.DecompressionBombError:
         raise ItemError(TOO_MANY_PIXELS) from None
     except MemoryError:
-        raise ItemError("there is not enough memory for it: save a smaller copy of it") from None
+        raise ItemError(NO_MEMORY) from None
     except Exception as error:  # Decoders raise many types of error.
         raise ItemError(f"the image is damaged: {error}") from None

@@ -35,11 +35,12 @@ def test_a_small_file_that_claims_too_much_is_refused_before_it_is_unpacked(tmp_
     jpeg = saved(Image.new("CMYK", (17, 17)), "JPEG", progressive=True)
     files = [
         (claiming(grey, 10_955), "more than 120,000,000 pixels"),
-        (claiming(grey.astype("f8"), 10_000), "unpacks to more than"),
+        (b"P5 1 100001 255\n", "more than 100,000 pixels long"),
+        (claiming(grey, 9400), "strips or tiles is too large"),
         (claiming(bands, 1001, photometric="minisblack", planarconfig="contig"), "unpacks to more"),
         (with_tags(tiled, TileWidth=32_768, TileLength=32_768), "unpacks to more than"),
         (with_tags(tiled, TileOffsets=(8,) * 50_001, TileByteCounts=(0,) * 50_001), "or tiles"),
-        (b"P6 6400 6400 65535\n", "unpacks to more than"),
+        (b"P6 9000 9000 65535\n", "unpacks to more than"),
         (jpeg.replace(b"\0\x11\0\x11", (10_900).to_bytes(2) * 2), "unpacks to more than"),
     ]
     paths = [tmp_path / str(number) for number in range(len(files))]

@@ -1,6 +1,7 @@
 """Decoding a picture of more than 8 bits whose header Pillow has read."""
 
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -9,17 +10,21 @@ from games.tasks.pictures.headers import Header, orientation_of
 from games.tasks.pictures.levels import WORKING_MEMORY, DeepPixels
 
 
-def deep_header(image: Image.Image, source: bytes, memory: int, has_more_frames: bool) -> Header:
-    pixels = image.width * image.height
-    if image.mode in ("RGB", "RGBA"):
-        kind, memory = "uint16 x3", memory + pixels * 24
-        decode = partial(_decode_colour, image, source)
+def as_deep(
+    header: Header, image: Image.Image, reopen: Callable[[], Image.Image], source: bytes
+) -> Header:
+    is_colour = image.mode in ("RGB", "RGBA")
+    if is_colour:
+        kind, pixel_bytes = "uint16 x3", 16 if image.has_transparency_data else 12
     else:
         kind = "float32 x1" if image.mode == "F" else "uint16 x1"
-        memory += pixels * (6 if image.mode.startswith("I;16") else 12)
-        decode = partial(_decode_grey, image)
-    kind = f"{image.format} {kind}"
-    return Header(pixels, memory + WORKING_MEMORY, decode, kind, has_more_frames)
+        pixel_bytes = 6 if image.mode.startswith("I;16") else 12
+    return replace(
+        header,
+        kind=f"{image.format} {kind}",
+        memory=header.memory + image.width * image.height * pixel_bytes + WORKING_MEMORY,
+        decode=lambda: _decode_colour(reopen(), source) if is_colour else _decode_grey(reopen()),
+    )
 
 
 def _decode_grey(image: Image.Image) -> DeepPixels:
@@ -28,7 +33,6 @@ def _decode_grey(image: Image.Image) -> DeepPixels:
         values = values.astype(np.uint16)
     deep = DeepPixels(values, no_data=image.info.get("transparency"))
     deep.profile, deep.orientation = image.info.get("icc_profile"), orientation_of(image)
-    image.close()
     return deep
 
 

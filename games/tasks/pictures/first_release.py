@@ -15,7 +15,7 @@ SIDE = 1600
 def encode_as_first_release(source: bytes) -> bytes:
     image: Image.Image = Image.open(BytesIO(source), formats=FORMATS)
     pixels = image.width * image.height
-    check_size(pixels, 20 * pixels)
+    check_size(image.size, 20 * pixels)
     with PIXEL_MEMORY.claim(20 * pixels):
         image = ImageOps.exif_transpose(image)
         if image.mode.startswith(("I", "F")):

@@ -2,20 +2,21 @@
 
 import re
 import warnings
+from contextlib import closing
 from functools import cache, partial
 from io import BytesIO
+from threading import Lock
 
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from games.tasks.items import ItemError
 from games.tasks.pictures.headers import CAMERA_RAW, Header
 
-# Pillow reads more formats, but for some it starts other programs. With each format goes the
-# memory that its decoder takes for a pixel, beyond the picture and one copy of it.
-DECODER_BYTES = {"JPEG": 0, "PNG": 0, "GIF": 0, "WEBP": 8, "TIFF": 0, "BMP": 0, "AVIF": 8}
-DECODER_BYTES |= {"JPEG2000": 16, "PPM": 0}
-FORMATS = tuple(DECODER_BYTES)
-HEIF_BYTES = 4
+# Pillow reads more formats, but for some it starts other programs.
+FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "JPEG2000", "PPM")
+# These decoders take this many bytes for a pixel, beyond the picture and one copy of it.
+DECODER_BYTES = {"WEBP": 9, "AVIF": 7, "HEIF": 1}
+OPENING = Lock()  # To open an animation, Pillow may fill a canvas of the size that it claims.
 
 TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
 HEIF = re.compile(rb"....ftyp", re.DOTALL)
@@ -43,6 +44,29 @@ def read_header(source: bytes, side: int) -> Header:
 
 
 def _read_with_pillow(source: bytes, side: int, page: int = 0) -> Header:
+    """The file is opened again to decode it, so that no memory is held before it is claimed."""
+
+    def decode() -> Image.Image:
+        image = _open(source, page)
+        _draft(image, side)
+        image.load()
+        return image
+
+    with OPENING, closing(_open(source, page)) as image:
+        # A phone's JPEG, which Pillow calls MPO, holds a preview or a depth map after the photo.
+        has_more_frames = image.format != "MPO" and getattr(image, "is_animated", False)
+        header = Header(image.size, _decoder_memory(image), decode, "", has_more_frames)
+        if image.mode.startswith(("I", "F")) or _has_deep_colour(image):
+            from games.tasks.pictures.deep import as_deep  # noqa: PLC0415
+
+            return as_deep(header, image, partial(_open, source, page), source)
+        _draft(image, side)
+        is_plain_grey = image.mode == "L" and not image.has_transparency_data
+        header.memory += image.width * image.height * (2 if is_plain_grey else 8)
+        return header
+
+
+def _open(source: bytes, page: int) -> Image.Image:
     formats = (*FORMATS, _heif_format()) if HEIF.match(source) else FORMATS
     try:
         image = Image.open(BytesIO(source), formats=formats)
@@ -50,29 +74,23 @@ def _read_with_pillow(source: bytes, side: int, page: int = 0) -> Header:
         raise ItemError(f"not an image in a known format ({', '.join(FORMATS)}, HEIC)") from None
     if page:
         image.seek(page)
-    pixels = image.width * image.height
-    # A phone's JPEG, which Pillow calls MPO, holds a preview or a depth map after the photo.
-    has_more_frames = image.format != "MPO" and getattr(image, "is_animated", False)
-    memory = pixels * (DECODER_BYTES | {"HEIF": HEIF_BYTES}).get(image.format or "", 0)
-    if image.mode.startswith(("I", "F")) or _has_deep_colour(image):
-        from games.tasks.pictures.deep import deep_header  # noqa: PLC0415
+    return image
 
-        return deep_header(image, source, memory, has_more_frames)
 
-    if image.info.get("progressive"):  # All its coefficients are held at full size.
-        memory += pixels * 2 * len(image.getbands())
+def _draft(image: Image.Image, side: int) -> None:
     shrink = max(1, max(image.size) / side)
     image.draft(None, (max(1, int(image.width / shrink)), max(1, int(image.height / shrink))))
-    is_plain_grey = image.mode == "L" and not image.has_transparency_data
-    memory += image.width * image.height * (2 if is_plain_grey else 8)
-    waiting = [image]
 
-    def decode() -> Image.Image:
-        # The header lets go of the picture, so that each copy can free the one before it.
-        waiting[0].load()
-        return waiting.pop()
 
-    return Header(pixels, memory, decode, has_more_frames=has_more_frames)
+def _decoder_memory(image: Image.Image) -> int:
+    pixels, bands = image.width * image.height, len(image.getbands())
+    if image.format == "JPEG2000":
+        return pixels * bands * 4
+    if image.info.get("progressive"):  # All of such a JPEG's coefficients are held at full size.
+        return pixels * bands * 2
+    if image.format in ("GIF", "PNG") and "duration" in image.info:
+        return pixels * 4  # This is the canvas for the next frame.
+    return pixels * DECODER_BYTES.get(image.format or "", 0)
 
 
 def _has_deep_colour(image: Image.Image) -> bool:

@@ -15,7 +15,7 @@ CAMERA_RAW = "it is a camera's RAW file: export it as JPEG or TIFF first"
 
 @dataclass
 class Header:
-    pixels: int
+    size: tuple[int, int]
     memory: int  # Decoding and shrinking it takes about this many bytes.
     decode: Callable[[], "Image.Image | DeepPixels"]
     # Pictures of more than 8 bits have a kind, such as "TIFF uint16 x3". Like ones share a scale.

@@ -21,6 +21,7 @@ from games.tasks.pictures.limits import check_size
 
 PAGES_SEEN = 16  # The main page is looked for among this many.
 MAX_SEGMENTS = 50_000  # These are a page's strips or tiles.
+MAX_PACKED_SEGMENT = 175_000_000  # Pillow unpacks no more bytes than this at once.
 PLAIN_COLOURS = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
 SENSOR_COLOURS = (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW)
 # These pack bytes, with no regard to what they mean.
@@ -56,7 +57,11 @@ def read_tiff(source: bytes, read_with_pillow: Callable[[int], Header]) -> Heade
         and page.bitspersample == 8 * page.dtype.itemsize
         and page.photometric in PLAIN_COLOURS
     )
-    header = _header(page) if is_plain else read_with_pillow(pages.index(page))
+    if is_plain:
+        header = _header(page)
+    else:
+        header = read_with_pillow(pages.index(page))
+        header.memory += _segment_memory(page)
     # ImageJ lists only the first page of a large stack.
     stacked = max(page.imagedepth, (file.imagej_metadata or {}).get("images", 1))
     header.has_more_frames = bool(others) or stacked > 1
@@ -81,7 +86,9 @@ def _full_pages(pages: list[TiffPage]) -> list[TiffPage]:
 
 def _check_segments(page: TiffPage) -> None:
     """A small file can claim huge tiles, or use the same bytes for a great many of them."""
-    check_size(page.imagewidth * page.imagelength, _segment_memory(page))
+    check_size((page.imagewidth, page.imagelength), _segment_memory(page))
+    if page.compression != COMPRESSION.NONE and _segment_memory(page) > MAX_PACKED_SEGMENT:
+        raise ItemError("one of its strips or tiles is too large: save it with smaller ones")
     if len(page.dataoffsets) > MAX_SEGMENTS:
         raise ItemError(f"the image has more than {MAX_SEGMENTS:,} strips or tiles")
     if sum(page.databytecounts) > 2 * page.parent.filehandle.size:
@@ -107,15 +114,17 @@ def _header(page: TiffPage) -> Header:
     if page.dtype.kind not in "uif":
         raise ItemError("its values are complex numbers: save their magnitudes instead")
     colours, has_alpha = _shown_bands(page)
-    pixels = page.imagewidth * page.imagelength
+    size = page.imagewidth, page.imagelength
+    pixels = math.prod(size)
     planes, _, _, _, interleaved = page.shaped
     # Bands that are interleaved must all be unpacked, and so must a tile beyond the picture's edge.
     segments = math.prod(page.chunked) // planes // page.imagedepth
-    check_size(pixels, segments * _segment_memory(page) * (colours if interleaved == 1 else 1))
+    check_size(size, segments * _segment_memory(page) * (colours if interleaved == 1 else 1))
     values = pixels * (colours + has_alpha) * page.dtype.itemsize
     eight_bits = pixels * (1 if colours == 1 and not has_alpha else 4)
-    memory = max(values + max(3 * _segment_memory(page), eight_bits), 2 * eight_bits)
-    header = Header(pixels, memory + WORKING_MEMORY, partial(_decode, page))
+    segment = _segment_memory(page) * (2 if page.compression == COMPRESSION.NONE else 3)
+    memory = max(values + segment, values + eight_bits, 2 * eight_bits)
+    header = Header(size, memory + WORKING_MEMORY, partial(_decode, page))
     if page.dtype != np.uint8:
         header.kind = f"TIFF {page.dtype.name} x{colours}"
     header.has_more_bands = page.samplesperpixel > colours + has_alpha
