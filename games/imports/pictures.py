@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import PurePosixPath
 from threading import Lock
+from typing import TypeVar
 
 from games.catalog.models import Game
 from games.db.rows import batches
@@ -39,6 +40,12 @@ APART = (
     "and their brightness cannot be compared"
 )
 
+T = TypeVar("T")
+
+
+class NoScaleYet(Exception):
+    """A sample of this kind of picture must be taken first."""
+
 
 class Pictures:
     """Makes a source's pictures for a game. Any thread may call `make`, `store` and `is_stored`."""
@@ -58,17 +65,15 @@ class Pictures:
 
     def make(self, row: SourceRow) -> bytes:
         """The row's JPEG. Raises ItemError."""
-        with self._picture(row) as (_, picture):
-            return picture.jpeg
+        return self._use_picture(row, lambda content, jpeg: jpeg)
 
     def store(self, row: SourceRow) -> str:
         """Store the row's picture, and return the name for `Task.image`. Raises ItemError."""
-        with self._picture(row) as (content, picture):
-            return store_image(content, row.image if is_address(row.image) else "", picture.jpeg)
+        address = row.image if is_address(row.image) else ""
+        return self._use_picture(row, lambda content, jpeg: store_image(content, address, jpeg))
 
     def is_stored(self, row: SourceRow, name: str) -> bool:
-        with _content(self.source, row) as content:
-            return is_stored_as(name, content, self.scales)
+        return use_file(self.source, row, lambda content: is_stored_as(name, content, self.scales))
 
     def save_scales(self, game: Game) -> None:
         """Later imports use them too, or else a batch could be told by its stretch."""
@@ -89,20 +94,24 @@ class Pictures:
         remarks = self.remarks | {APART: apart}
         return [Note(f"{text}: {_listed(names)}.") for text, names in remarks.items() if names]
 
-    @contextmanager
-    def _picture(self, row: SourceRow) -> Iterator[tuple[bytes, Picture]]:
+    def _use_picture(self, row: SourceRow, use: Callable[[bytes, bytes], T]) -> T:
         """No sample is taken until a deep picture needs a scale, so other imports pay nothing."""
-        while True:
+
+        def attempt(content: bytes) -> T:
             sampled = set(self.sampled)
-            with _content(self.source, row) as content:
-                picture = make_picture(content, self.scales)
-                shared = self.scales.get(picture.kind, [])
-                if not picture.kind or picture.scale in shared or picture.kind in sampled:
-                    self._record(row, picture, shared)
-                    yield content, picture
-                    return
-            del content  # The sample needs its memory.
-            self._take_sample(picture.kind)
+            picture = make_picture(content, self.scales)
+            shared = self.scales.get(picture.kind, [])
+            if picture.kind and picture.scale not in shared and picture.kind not in sampled:
+                raise NoScaleYet(picture.kind)
+            self._record(row, picture, shared)
+            return use(content, picture.jpeg)
+
+        try:
+            return use_file(self.source, row, attempt)
+        except NoScaleYet as lack:
+            (kind,) = lack.args
+        self._take_sample(kind)  # By now the file has left the memory, which the sample needs.
+        return use_file(self.source, row, attempt)
 
     def _record(self, row: SourceRow, picture: Picture, shared: list[Scale]) -> None:
         for flag, text in REMARKS.items():
@@ -125,26 +134,30 @@ class Pictures:
 
 def check_picture(source: Source, row: SourceRow) -> None:
     """Raise ItemError unless the row's picture can be used."""
-    with _content(source, row) as content:
-        make_picture(content)
+    use_file(source, row, make_picture)
 
 
-@contextmanager
-def _content(source: Source, row: SourceRow) -> Iterator[bytes]:
-    # A download's size is not known before it ends, but it has a small limit of its own.
-    with FILE_MEMORY.claim(0 if is_address(row.image) else source.files.size(row.image)):
-        try:
-            yield source.read_image(row)
-        except MemoryError:
-            raise ItemError(NO_MEMORY) from None
+def use_file(source: Source, row: SourceRow, use: Callable[[bytes], T]) -> T:
+    """Call `use` with the bytes of the row's picture, once there is room for them."""
+    try:
+        # A download's size is not known before it ends, but it has a small limit of its own.
+        with FILE_MEMORY.claim(0 if is_address(row.image) else source.files.size(row.image)):
+            return use(source.read_image(row))
+    except MemoryError:
+        failure = ItemError(NO_MEMORY)
+    except ItemError as error:
+        failure = error
+    # An error waits for the end of its batch, and its traceback would keep the file and the pixels.
+    failure.__context__ = None
+    raise failure.with_traceback(None)
 
 
 def _sample(source: Source, kind: str) -> list[Levels]:
     """The levels of some pictures of this kind. Hashes of ids choose them, so every run agrees."""
 
     def measure(row: SourceRow) -> Levels | None:
-        with suppress(ItemError), _content(source, row) as content:
-            return measure_levels(content, kind)
+        with suppress(ItemError):
+            return use_file(source, row, lambda content: measure_levels(content, kind))
         return None
 
     rows = [

@@ -1,3 +1,5 @@
+import gc
+import tracemalloc
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
@@ -10,7 +12,10 @@ from django.urls import reverse
 from PIL import Image
 
 from games.imports import pictures
+from games.imports.file_access import Folder
+from games.imports.sources import Source, SourceRow
 from games.tasks import images
+from games.tasks.items import ItemError
 from games.tasks.models import ImageScale, Task
 from games.tasks.pictures.limits import FILE_MEMORY, PIXEL_MEMORY
 from tests.factories import GameFactory
@@ -61,7 +66,7 @@ def test_an_empty_frame_stays_dark_and_is_named(run):
 
 def test_a_later_batch_cannot_be_told_by_its_stretch(run):
     run({"bright.tif": cell(3000), "open.tif": cell(1000)})
-    run({"control.tif": cell(1000)})
+    run({"control.tif": cell(1000) + b"The same file would be skipped."})
     assert (stored("control.tif") == stored("open.tif")).all()
 
 
@@ -121,6 +126,25 @@ def test_an_ordinary_picture_is_decoded_once_and_within_the_budgets(run, monkeyp
     monkeypatch.setattr(pictures, "measure_levels", None)
     run({"1.png": (content := saved(Image.new("RGB", (100, 100))))})
     assert claimed == [(len(content), 80_000)]
+
+
+@pytest.mark.parametrize("end", [None, -100], ids=["good", "damaged"])
+def test_no_file_stays_in_memory_after_its_turn(tmp_path, end):
+    (tmp_path / "1.tif").write_bytes(tiff(np.zeros((1000, 1000), np.float64))[:end])
+    source, errors = Source(Folder(tmp_path)), []
+    images.make_picture(cell(1000))  # This loads the libraries.
+    gc.disable()
+    tracemalloc.start()
+    try:
+        pictures.check_picture(source, SourceRow("1", image="1.tif"))
+    except ItemError as error:
+        errors.append(error)
+    finally:
+        held, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        gc.enable()
+    assert len(errors) == bool(end)
+    assert held < peak / 10
 
 
 def test_the_admin_shows_the_notes_before_and_after_the_import(admin_client):

@@ -3,8 +3,8 @@
 import logging
 import math
 import struct
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from io import BytesIO
 from itertools import islice
@@ -39,8 +39,21 @@ logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # It reports every odd
 
 def read_tiff(source: bytes, read_with_pillow: Callable[[int], Header]) -> Header:
     """Pillow gets the pages that only it can decode, such as JPEG, fax, palette and CMYK."""
-    # For these makers' files, tifffile would start by reading every page.
-    file = TiffFile(BytesIO(source), is_lsm=False, is_ndpi=False, is_scanimage=False)
+    with _open(source) as file:
+        return _read_header(file, source, read_with_pillow)
+
+
+@contextmanager
+def _open(source: bytes) -> Iterator[TiffFile]:
+    # The file and its pages refer to each other, so they would keep an open stream's bytes.
+    with BytesIO(source) as stream:
+        # For these makers' files, tifffile would start by reading every page.
+        yield TiffFile(stream, is_lsm=False, is_ndpi=False, is_scanimage=False)
+
+
+def _read_header(
+    file: TiffFile, source: bytes, read_with_pillow: Callable[[int], Header]
+) -> Header:
     pages = [page.aspage() for page in islice(file.pages, PAGES_SEEN)]
     if not pages:
         raise ValueError("it has no page")
@@ -58,7 +71,7 @@ def read_tiff(source: bytes, read_with_pillow: Callable[[int], Header]) -> Heade
         and page.photometric in PLAIN_COLOURS
     )
     if is_plain:
-        header = _header(page)
+        header = _plain_header(page, partial(_decode, source, pages.index(page)))
     else:
         header = read_with_pillow(pages.index(page))
         header.memory += _segment_memory(page)
@@ -109,7 +122,7 @@ def _shown_bands(page: TiffPage) -> tuple[int, bool]:
     return colours, has_alpha and bands == colours
 
 
-def _header(page: TiffPage) -> Header:
+def _plain_header(page: TiffPage, decode: Callable[[], DeepPixels]) -> Header:
     assert page.dtype
     if page.dtype.kind not in "uif":
         raise ItemError("its values are complex numbers: save their magnitudes instead")
@@ -124,14 +137,19 @@ def _header(page: TiffPage) -> Header:
     eight_bits = pixels * (1 if colours == 1 and not has_alpha else 4)
     segment = _segment_memory(page) * (2 if page.compression == COMPRESSION.NONE else 3)
     memory = max(values + segment, values + eight_bits, 2 * eight_bits)
-    header = Header(size, memory + WORKING_MEMORY, partial(_decode, page))
+    header = Header(size, memory + WORKING_MEMORY, decode)
     if page.dtype != np.uint8:
         header.kind = f"TIFF {page.dtype.name} x{colours}"
     header.has_more_bands = page.samplesperpixel > colours + has_alpha
     return header
 
 
-def _decode(page: TiffPage) -> DeepPixels:
+def _decode(source: bytes, number: int) -> DeepPixels:
+    with _open(source) as file:
+        return _decode_page(file.pages[number].aspage())
+
+
+def _decode_page(page: TiffPage) -> DeepPixels:
     colours, has_alpha = _shown_bands(page)
     values = _read_bands(page, colours + has_alpha)
     deep = DeepPixels(values[..., :colours], profile=page.iccprofile)
