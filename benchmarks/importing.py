@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from io import BytesIO
@@ -22,6 +23,7 @@ from benchmarks.content import LABELS, SLUG
 from benchmarks.sites import ROOT, Site
 
 MAX_SECONDS, MAX_MB = 16.7, 250  # for 277,000 rows
+MAX_ZIP_BYTES = 2_000_000_000
 WORDS = ["please", "book", "a", "flight", "what", "is", "my", "balance", "for", "next", "week"]
 
 
@@ -36,24 +38,37 @@ def write_rows(path: Path, count: int, known: int = 0) -> Path:
     return path
 
 
-def write_images(path: Path, count: int, side: int) -> Path:
-    photo = BytesIO()
-    noise = [Image.effect_noise((side // 8, side // 8), 60) for _ in "RGB"]
-    Image.merge("RGB", noise).resize((side, side * 3 // 4)).save(photo, "JPEG")
-    with ZipFile(path, "w") as archive:
-        for n in range(count):
-            archive.writestr(f"{n}.jpg", photo.getvalue())
-    return path
+def make_photo(side: int) -> bytes:
+    """It has a sensor's grain, so that it is as large as a camera's file and as slow to decode."""
+    size, photo = (side, side * 3 // 4), BytesIO()
+    shapes = Image.merge("RGB", [Image.effect_noise((side // 40, side // 40), 60) for _ in "RGB"])
+    grain = Image.effect_noise(size, 30).convert("RGB")
+    Image.blend(shapes.resize(size), grain, 0.2).save(photo, "JPEG", quality=90)
+    return photo.getvalue()
+
+
+def write_images(path: Path, count: int, side: int) -> Iterator[Path]:
+    """Write one ZIP after another at the path, as many as keep each within MAX_ZIP_BYTES."""
+    photo = make_photo(side)
+    at_once = MAX_ZIP_BYTES // len(photo)
+    for first in range(0, count, at_once):
+        with ZipFile(path, "w") as archive:
+            for n in range(first, min(first + at_once, count)):
+                # A comment makes each file differ, since an import leaves out repeats.
+                comment = b"\xff\xfe\0\x0c%010d" % n
+                archive.writestr(f"{n}.jpg", photo[:2] + comment + photo[2:])
+        yield path
 
 
 def run_import(site: Site, source: Path, *options: str) -> tuple[float, float, float]:
     """Seconds, CPU seconds and peak MB of the whole command."""
     start = time.monotonic()
     command = [sys.executable, "manage.py", "import", SLUG, str(source), *options]
-    process = subprocess.Popen(command, cwd=ROOT, env=site.env, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=ROOT, env=site.env, stdout=subprocess.PIPE, text=True)
+    summary = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError("The import failed.")
+    if status or not re.search(r"Skipped 0 .*Rejected 0\.", summary):
+        raise RuntimeError(f"The import failed, or left something out. {summary}")
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
@@ -83,22 +98,24 @@ def main() -> int:
         port, folder = site.serve().port, Path(site.env["GWAP_DATA_DIR"])
         run_import(site, write_rows(folder / "first.csv", 500, known=100), "--open")
         play_round(port, [])
-        sources = {}
+        sources: dict[str, Iterable[Path]] = {}
         if args.rows:
-            sources[f"{args.rows:,} rows"] = write_rows(folder / "rows.csv", args.rows)
+            sources[f"{args.rows:,} rows"] = [write_rows(folder / "rows.csv", args.rows)]
         if args.images:
-            sources[f"{args.images:,} images"] = write_images(
-                folder / "i.zip", args.images, args.side
-            )
+            zips = write_images(folder / "i.zip", args.images, args.side)
+            sources[f"{args.images:,} images"] = zips
         print("| import | seconds | CPU seconds | peak MB | a player's wait, median / worst ms |")
         print("| --- |" + " ---: |" * 4)
         pool = stack.enter_context(ThreadPoolExecutor(1))
-        for name, source in sources.items():
-            work = pool.submit(run_import, site, source)
+        for name, parts in sources.items():
             waits: list[float] = []
-            while not waits or not work.done():
-                play_round(port, waits)
-            seconds, cpu, mb = work.result()
+            seconds = cpu = mb = 0.0
+            for source in parts:
+                work = pool.submit(run_import, site, source)
+                while not waits or not work.done():
+                    play_round(port, waits)
+                elapsed, used, peak = work.result()
+                seconds, cpu, mb = seconds + elapsed, cpu + used, max(mb, peak)
             wait = f"{median(waits):.0f} / {max(waits):.0f}"
             print(f"| {name} | {seconds:.1f} | {cpu:.1f} | {mb:.0f} | {wait} |", flush=True)
             met &= source.suffix == ".zip" or (seconds < MAX_SECONDS and mb < MAX_MB)
