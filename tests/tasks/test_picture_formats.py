@@ -80,6 +80,12 @@ GREY_FILES = {
     "JPEG 2000": lambda: saved(Image.fromarray(GREY), "JPEG2000"),
     "white is zero": lambda: tiff(65535 - GREY, photometric="miniswhite"),
     "8 bits, white is zero": lambda: tiff(255 - BYTES[..., 0], photometric="miniswhite"),
+    "16-bit palette": lambda: tiff(
+        GREY, photometric="palette", colormap=u16([np.minimum(np.arange(65536) * 16.38, 65535)] * 3)
+    ),
+    "floats with integers' predictor": lambda: saved(
+        FLOATS, "TIFF", compression="tiff_lzw", tiffinfo={317: 2}
+    ),
     "floats' predictor": lambda: saved(FLOATS, "TIFF", compression="tiff_lzw", tiffinfo={317: 3}),
 }
 
@@ -152,6 +158,7 @@ def written(values, **options):
         pytest.param(lambda: written(STACK, volumetric=True, tile=(16, 16)), True, id="volume"),
         pytest.param(lambda: saved(PHOTO, "MPO", quality=95, **MORE), False, id="phone's MPO"),
         pytest.param(lambda: tiff(GREY, (GREY[::2, ::2], {})), False, id="pyramid"),
+        pytest.param(lambda: tiff(GREY, (GREY[:9], {})), True, id="a page of another shape"),
         pytest.param(lambda: tiff(BYTES[::8, ::8], (GREY, {})), False, id="thumbnail first"),
         pytest.param(lambda: tiff(GREY, (GREY, {"subfiletype": 1})), False, id="marked preview"),
     ],
@@ -179,6 +186,7 @@ def raw_under_a_preview():
         (lambda: tiff(BYTES[::8, ::8], (GREY, {}), subifds=1, subfiletype=1), "only previews"),
         (lambda: b"SIMPLE  =                    T".ljust(2880), "FITS file: save it as TIFF"),
         (lambda: with_tags(tiff(GREY), Compression=34887), r"\(LERC\) is not read"),
+        (lambda: with_tags(tiff(GREY), BitsPerSample=14), "save it with 8 or 16 bits"),
         (lambda: tiff(GREY.astype("c8")), "complex numbers"),
         (lambda: tiff(GREY)[:3000], "damaged"),
         (lambda: tiff(GREY, compression="zlib")[:-200], "damaged"),
@@ -189,6 +197,19 @@ def raw_under_a_preview():
 def test_what_cannot_be_shown_is_refused_with_advice(write, advice):
     with pytest.raises(ItemError, match=advice):
         make_picture(write())
+
+
+def test_a_fax_and_12_packed_bits_are_read():
+    ink = PHOTO.getchannel("R").convert("1", dither=Image.Dither.NONE)
+    assert_alike(shown(saved(ink, "TIFF", compression="group4")), 255 * np.asarray(ink))
+    bits = np.unpackbits(GREY.astype(">u2")[..., None].view(np.uint8), axis=2)[..., 4:]
+    packed = tiff(np.packbits(bits).reshape(len(GREY), -1))
+    assert_alike(shown(with_tags(packed, BitsPerSample=12, ImageWidth=56)), BYTES[..., 0])
+
+
+def test_a_stack_that_is_cut_short_gives_its_first_page():
+    content = tiff(GREY, (GREY, {}))
+    assert_alike(shown(content[: -GREY.nbytes - 150]), BYTES[..., 0])
 
 
 def test_a_strip_is_unpacked_no_further_than_its_picture():

@@ -71,6 +71,8 @@ def _open(source: bytes, page: int) -> Image.Image:
     try:
         image = Image.open(BytesIO(source), formats=formats)
     except UnidentifiedImageError:
+        if TIFF.match(source):
+            raise ItemError("this kind of TIFF is not read: save it with 8 or 16 bits") from None
         raise ItemError(f"not an image in a known format ({', '.join(FORMATS)}, HEIC)") from None
     if page:
         image.seek(page)

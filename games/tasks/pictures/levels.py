@@ -79,20 +79,24 @@ class DeepPixels:
         alpha = "" if self.alpha is None else "A"
         image = Image.new(("L" if bands == 1 else "RGB") + alpha, (width, height))
         for rows in self._chunks(1):
-            values = self._floats(rows) if scale else self.values[rows].astype(np.float32)
-            opacity = None if self.alpha is None else self.alpha[rows][..., np.newaxis] / self.full
-            if opacity is not None and self.is_premultiplied:
-                values /= np.maximum(opacity, 1e-5)
-            if scale:
-                values = np.interp(values, scale.values, scale.greys)
-            if self.white_is_zero:
-                values = 255 - values
-            if opacity is not None:
-                values = np.concatenate([values, 255 * opacity], axis=2)
-            greys = np.nan_to_num(values, copy=False).clip(0, 255).round().astype(np.uint8)
+            is_ready = not (scale or alpha or self.white_is_zero)
+            greys = self.values[rows] if is_ready else self._greys(rows, scale)
             part = Image.frombytes(image.mode, (width, len(greys)), greys.tobytes())
             image.paste(part, (0, rows.start))
         return image
+
+    def _greys(self, rows: slice, scale: Scale | None) -> NDArray:
+        values = self._floats(rows) if scale else self.values[rows].astype(np.float32)
+        opacity = None if self.alpha is None else self.alpha[rows][..., np.newaxis] / self.full
+        if opacity is not None and self.is_premultiplied:
+            values /= np.maximum(opacity, 1e-5)
+        if scale:
+            values = np.interp(values, scale.values, scale.greys)
+        if self.white_is_zero:
+            values = 255 - values
+        if opacity is not None:
+            values = np.concatenate([values, 255 * opacity], axis=2)
+        return np.asarray(np.nan_to_num(values, copy=False).clip(0, 255).round(), np.uint8)
 
     def _chunks(self, step: int) -> Iterator[slice]:
         height, width, _ = self.values.shape

@@ -16,7 +16,7 @@ NO_MEMORY = "there is not enough memory for it: save a smaller copy of it"
 
 # The C library keeps freed blocks of up to 32 MB for the thread that had them, where no budget
 # counts them. Larger ones go back to the system.
-Image.core.set_block_size(64 * 2**20)
+Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 
 def check_size(size: tuple[int, int], memory: int) -> None:

@@ -12,7 +12,17 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PREDICTOR, TiffFile, TiffPage
+from tifffile import (
+    COMPRESSION,
+    EXTRASAMPLE,
+    FILLORDER,
+    PHOTOMETRIC,
+    PREDICTOR,
+    TiffFile,
+    TiffFileError,
+    TiffPage,
+    TiffPages,
+)
 
 from games.tasks.items import ItemError
 from games.tasks.pictures.headers import CAMERA_RAW, Header
@@ -22,7 +32,12 @@ from games.tasks.pictures.limits import check_size
 PAGES_SEEN = 16  # The main page is looked for among this many.
 MAX_SEGMENTS = 50_000  # These are a page's strips or tiles.
 MAX_PACKED_SEGMENT = 175_000_000  # Pillow unpacks no more bytes than this at once.
-PLAIN_COLOURS = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
+PLAIN_COLOURS = (
+    PHOTOMETRIC.MINISWHITE,
+    PHOTOMETRIC.MINISBLACK,
+    PHOTOMETRIC.RGB,
+    PHOTOMETRIC.PALETTE,
+)
 SENSOR_COLOURS = (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW)
 # These pack bytes, with no regard to what they mean.
 BYTE_COMPRESSIONS = (
@@ -38,7 +53,7 @@ logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # It reports every odd
 
 
 def read_tiff(source: bytes, read_with_pillow: Callable[[int], Header]) -> Header:
-    """Pillow gets the pages that only it can decode, such as JPEG, fax, palette and CMYK."""
+    """Pillow gets what only it decodes, such as JPEG and CMYK, and 8-bit photos, for its speed."""
     with _open(source) as file:
         return _read_header(file, source, read_with_pillow)
 
@@ -54,8 +69,7 @@ def _open(source: bytes) -> Iterator[TiffFile]:
 def _read_header(
     file: TiffFile, source: bytes, read_with_pillow: Callable[[int], Header]
 ) -> Header:
-    pages = [page.aspage() for page in islice(file.pages, PAGES_SEEN)]
-    if not pages:
+    if not (pages := _first_pages(file.pages)):
         raise ValueError("it has no page")
     if any(map(_is_camera_raw, pages)):
         raise ItemError(CAMERA_RAW)
@@ -69,8 +83,14 @@ def _read_header(
         and page.dtype is not None
         and page.bitspersample == 8 * page.dtype.itemsize
         and page.photometric in PLAIN_COLOURS
+        and page.fillorder == FILLORDER.MSB2LSB
     )
-    if is_plain:
+    is_ordinary = (
+        page.dtype == np.uint8
+        and page.samplesperpixel == (3 if page.photometric == PHOTOMETRIC.RGB else 1)
+        and not (file.is_bigtiff or page.is_volumetric or 0 in page.databytecounts)
+    )
+    if is_plain and not is_ordinary:
         header = _plain_header(page, partial(_decode, source, pages.index(page)))
     else:
         header = read_with_pillow(pages.index(page))
@@ -81,10 +101,18 @@ def _read_header(
     return header
 
 
+def _first_pages(pages: TiffPages) -> list[TiffPage]:
+    found = []
+    with suppress(TiffFileError):  # A broken page does not spoil those before it.
+        for page in islice(pages, PAGES_SEEN):
+            found.append(page.aspage())
+    return found
+
+
 def _is_camera_raw(page: TiffPage) -> bool:
     """Such a file starts with a preview, and keeps the sensor's values on a page under that."""
-    family = [page, *islice(page.pages or (), PAGES_SEEN)]
-    return page.is_dng or any(each.aspage().photometric in SENSOR_COLOURS for each in family)
+    family = [page, *(_first_pages(page.pages) if page.pages else ())]
+    return page.is_dng or any(each.photometric in SENSOR_COLOURS for each in family)
 
 
 def _full_pages(pages: list[TiffPage]) -> list[TiffPage]:
@@ -93,8 +121,13 @@ def _full_pages(pages: list[TiffPage]) -> list[TiffPage]:
     if not unmarked and pages[0].subifds:
         raise ItemError("its pages are only previews: export the picture as a plain TIFF")
     pages = unmarked or pages
-    largest = max(page.imagewidth * page.imagelength for page in pages)
-    return [page for page in pages if 3 * page.imagewidth * page.imagelength >= largest]
+    largest = max(pages, key=lambda page: page.imagewidth * page.imagelength)
+
+    def is_smaller_copy(page: TiffPage) -> bool:
+        across, down = page.imagewidth / largest.imagewidth, page.imagelength / largest.imagelength
+        return across < 0.6 and math.isclose(across, down, rel_tol=0.15)
+
+    return [page for page in pages if not is_smaller_copy(page)]
 
 
 def _check_segments(page: TiffPage) -> None:
@@ -134,11 +167,13 @@ def _plain_header(page: TiffPage, decode: Callable[[], DeepPixels]) -> Header:
     segments = math.prod(page.chunked) // planes // page.imagedepth
     check_size(size, segments * _segment_memory(page) * (colours if interleaved == 1 else 1))
     values = pixels * (colours + has_alpha) * page.dtype.itemsize
-    eight_bits = pixels * (1 if colours == 1 and not has_alpha else 4)
+    has_palette = page.photometric == PHOTOMETRIC.PALETTE
+    values += pixels * 3 * has_palette
+    eight_bits = pixels * (4 if colours > 1 or has_alpha or has_palette else 1)
     segment = _segment_memory(page) * (2 if page.compression == COMPRESSION.NONE else 3)
     memory = max(values + segment, values + eight_bits, 2 * eight_bits)
     header = Header(size, memory + WORKING_MEMORY, decode)
-    if page.dtype != np.uint8:
+    if page.dtype != np.uint8 and not has_palette:
         header.kind = f"TIFF {page.dtype.name} x{colours}"
     header.has_more_bands = page.samplesperpixel > colours + has_alpha
     return header
@@ -153,6 +188,8 @@ def _decode_page(page: TiffPage) -> DeepPixels:
     colours, has_alpha = _shown_bands(page)
     values = _read_bands(page, colours + has_alpha)
     deep = DeepPixels(values[..., :colours], profile=page.iccprofile)
+    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
+        deep.values = (page.colormap.T >> 8).astype(np.uint8)[values[..., 0]]
     deep.orientation = page.tags.valueof(ExifTags.Base.Orientation)
     deep.white_is_zero = page.photometric == PHOTOMETRIC.MINISWHITE
     with suppress(TypeError, ValueError):
@@ -183,8 +220,11 @@ def _read_bands(page: TiffPage, count: int) -> NDArray:
             continue
         file.seek(page.dataoffsets[index])
         data = file.read(page.databytecounts[index])
+        size = math.prod(shape) * page.dtype.itemsize
         if compression != COMPRESSION.NONE:
-            data = _unpack(data, compression, math.prod(shape) * page.dtype.itemsize)
+            data = _unpack(data, compression, size)
+        elif len(data) < size:  # tifffile would fill in the rest.
+            raise ValueError("it is cut short")
         if shuffled:
             data = _unshuffle(data, shape, page.dtype.itemsize, page.parent.byteorder)
         segment = page.decode(data, index)[0]
