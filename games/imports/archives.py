@@ -83,8 +83,9 @@ class Archive:
             self.name_encoding = "cp437"
             return entry.filename
         raise SourceError(
-            f"The ZIP does not say how its names are encoded, and {entry.filename!r} looks wrong.",
-            Advice("Name the encoding, such as cp850 for Western Europe,", ["encoding"]),
+            f"The ZIP does not say how its names are encoded, and {entry.filename!r} looks wrong. "
+            "Windows in Western Europe, for example, uses Windows-1252 (cp1252).",
+            Advice("Name the encoding of the machine that made it", ["encoding"]),
         )
 
     def open(self, name: str) -> AbstractContextManager[IO[bytes]]:

@@ -60,12 +60,28 @@ def choose_columns(columns: Sequence[str], sample: Sample, options: Options) -> 
             if known["image"] in file_columns(sample):
                 free = {role for role in known if not chosen[role] and role not in options.columns}
                 chosen |= {role: known[role] for role in free if known[role] in columns}
+    if options.uploaded and not (chosen["id"] or "id" in options.columns or _has_files(chosen)):
+        chosen["id"] = _likely_ids(columns, sample, chosen)
     return chosen | ({"id": ""} if options.row_numbers else {})
+
+
+def _likely_ids(columns: Sequence[str], sample: Sample, chosen: Mapping[str, str]) -> str:
+    """An unused column that is named like one of ids, and repeats no value."""
+    for name in columns:
+        is_named_so = name in USUAL_NAMES["id"] or ID_NAME.fullmatch(name)
+        is_distinct = len({row.get(name) for row in sample}) == len(sample)
+        if is_named_so and is_distinct and name not in chosen.values():
+            return name
+    return ""
 
 
 def kinds_in(chosen: Mapping[str, str]) -> list[ItemKind]:
     """The kinds of item that have all their columns."""
     return [kind for kind in ITEM_KINDS.values() if all(map(chosen.get, kind.columns))]
+
+
+def _has_files(chosen: Mapping[str, str]) -> bool:
+    return bool(chosen["image"]) or any(kind.has_file for kind in kinds_in(chosen))
 
 
 def _shows_something(chosen: Mapping[str, str]) -> bool:
@@ -77,7 +93,7 @@ def holds_tasks(
 ) -> bool:
     """Whether a table that was found in a folder or a ZIP is meant to be imported."""
     chosen = choose_columns(columns, sample, options)
-    if file_columns(sample) or chosen["image"] or any(k.has_file for k in kinds_in(chosen)):
+    if file_columns(sample) or _has_files(chosen):
         return True
     # Beside pictures, a table of places is more likely to list the cameras than the tasks.
     return bool(chosen["text"]) if beside_files else _shows_something(chosen)
@@ -153,15 +169,11 @@ def check_columns(
 def _notes_on_ids(
     title: str, columns: Sequence[str], sample: Sample, chosen: Mapping[str, str], options: Options
 ) -> Iterator[Note]:
-    has_files = chosen["image"] or any(kind.has_file for kind in kinds_in(chosen))
-    if chosen["id"] or has_files or options.row_numbers:
+    if chosen["id"] or _has_files(chosen) or options.row_numbers:
         return
     # A second run that chose this column would add every row again.
-    unused = (name for name in columns if name not in chosen.values())
-    distinct = (name for name in unused if len({row.get(name) for row in sample}) == len(sample))
-    likely = [name for name in distinct if name in USUAL_NAMES["id"] or ID_NAME.fullmatch(name)]
-    if likely and "id" not in options.columns:
-        text = f"{title} has no column 'id', but {likely[0]!r} may hold ids."
+    if "id" not in options.columns and (likely := _likely_ids(columns, sample, chosen)):
+        text = f"{title} has no column 'id', but {likely!r} may hold ids."
         text += f" Columns found: {', '.join(columns)}."
         raise SourceError(text, Advice("Choose one, or none,", ["id-column"]))
     yield Note("No column holds ids, so each task's id was made from its content.")

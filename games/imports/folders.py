@@ -109,7 +109,7 @@ def _guess_labels(folders: set[tuple[str, ...]], confirmed: bool) -> set[str]:
             f"Folders such as {'/'.join(nested[0])} are nested, so it is not clear which are "
             "labels.",
             Advice("Name the labels", ["labels"]),
-            Advice("Or say that the folders are not labels", ["no-folder-labels"]),
+            Advice("Or say that they are no labels", ["no-folder-labels"]),
         )
     names = sorted(name for (name,) in folders)
     if not confirmed:

@@ -53,7 +53,7 @@ def check_folder_names(names: Sequence[str]) -> None:
                 f"{some_of(doubted)}.",
                 NAME_THEM,
                 Advice(
-                    "Or say whether the folders are labels", ["folder-labels", "no-folder-labels"]
+                    "Or say what the folders are", ["folder-labels", "no-folder-labels"]
                 ),
             )
 

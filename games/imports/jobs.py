@@ -154,7 +154,7 @@ def _process(
     rows = ((problem.line or None, problem.name, problem.cause) for problem in problems)
     report |= asdict(result) | {
         "added": result.added,
-        "notes": [note.on_page for note in source.notes],
+        "notes": [note.text if importing else note.on_page for note in source.notes],
         "rejected": len(problems),
         "problems": [problem.describe(source.unit)[:500] for problem in problems[:SHOWN]],
     }

@@ -29,7 +29,7 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 FOLDER_CHOICES = [
-    ("", "Labels, unless they look like something else"),
+    ("", "Decide by their names"),
     ("True", "These folders are labels"),
     ("False", "These folders are not labels"),
 ]

@@ -102,7 +102,7 @@ def test_the_api_words_advice_with_its_own_fields_and_updates_when_asked(tmp_pat
     api, path = member(game), f"games/{game.slug}/tasks/"
     files = {"in.zip": b64encode(write(tmp_path / "in.zip", CAMERAS).read_bytes()).decode()}
     (advice,) = api("POST", path, {"file": "in.zip", "files": files}, 400)["fields"]["file"]
-    assert advice.endswith("Or say whether the folders are labels with folder_labels.")
+    assert advice.endswith("Or say what the folders are with folder_labels.")
 
     api("POST", path, {"tasks": [{"text": "a"}], "labels": ["cat", "dog"]})
     body = {"tasks": [{"sentence": "a", "truth": "cat"}], "columns": {"text": "sentence"}}
