@@ -1,5 +1,6 @@
 """What gwap's commands start with."""
 
+import csv
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -76,6 +77,12 @@ def find_game(slug: str) -> Game:
     except Game.DoesNotExist:
         slugs = ", ".join(Game.objects.values_list("slug", flat=True)) or "none yet"
         raise CommandError(f"There is no game {slug!r}. Games here: {slugs}.") from None
+
+
+def split_list(text: str) -> list[str]:
+    """The entries of an option such as a,b,"c, d"."""
+    cells = next(csv.reader([" ".join(text.split())], skipinitialspace=True))
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from games.evaluation import peers
 from games.evaluation.columns import KNOWN_LABELS, Reading, choose_columns, log_columns
-from games.evaluation.spellings import listed, match_labels, unwrapped
+from games.evaluation.spellings import match_labels, unwrapped
 from games.tables.cells import MISSING, Table
-from games.tables.errors import SourceError
+from games.tables.errors import SourceError, some_of
 from games.tables.names import fold
 from games.tables.writing import csv_cell
 
@@ -79,7 +79,9 @@ def _read_rows(
         else:
             names = log_columns(path, table, reading.columns)
             if names != list(Answer._fields):
-                log.notes.append(f"The task, worker and label are in the columns {listed(names)}.")
+                log.notes.append(
+                    f"The task, worker and label are in the columns {some_of(map(repr, names))}."
+                )
             more = _control_columns(table, names[2])
             rows = list(_labelled_rows(path, table, names, more))
             log.notes += map(str, table.notes)
@@ -154,7 +156,7 @@ def _labels_of_cells(path: Path, cells: Sequence[str], log: Log) -> dict[str, st
     labels = match_labels(path, spellings.values(), log.labels)
     if unreal := [name for name in spellings.values() if name not in labels]:
         log.notes.append(
-            f"Rows of {path.name} were left out, since --labels lacks {listed(unreal)}."
+            f"Rows of {path.name} were left out, since --labels lacks {some_of(map(repr, unreal))}."
         )
     return {cell: labels[name] for cell, name in spellings.items() if name in labels}
 

@@ -13,7 +13,6 @@ from games.tables.writing import csv_cell
 
 # A data frame writes whole numbers like this, once a cell of their column is empty.
 WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
-MOST_LISTED = 10
 
 
 def unwrapped(cell: str) -> str:
@@ -37,7 +36,7 @@ def match_labels(path: Path, spellings: Iterable[str], real: Sequence[str]) -> d
     first: dict[str, str] = {}
     labels = {name: first.setdefault(_plain_form(name), name) for name in spellings}
     if groups := lookalikes(first.values()):
-        examples = "; ".join(" and ".join(map(repr, group)) for group in groups[:MOST_LISTED])
+        examples = "; ".join(" and ".join(map(repr, group)) for group in groups[:5])
         raise SourceError(
             f"With {path.name}, some labels differ only by punctuation or number format: "
             f"{examples}.",
@@ -57,8 +56,3 @@ def _real_label(path: Path, name: str, real: Sequence[str]) -> str:
         choices = " or ".join(map(repr, fits))
         raise SourceError(f"{name!r} in {path.name} could be the label {choices}.")
     return fits[0] if fits else ""
-
-
-def listed(names: Sequence[str]) -> str:
-    shown = [repr(name[:100]) for name in names[:MOST_LISTED]]
-    return ", ".join(shown + ["..."] * (len(names) > MOST_LISTED))

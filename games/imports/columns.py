@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from games.files.downloads import is_address
-from games.imports.sources import Options, is_media, roles, some_of
-from games.tables.errors import Advice, Note, SourceError
+from games.imports.sources import Options, is_media, roles
+from games.tables.errors import Advice, Note, SourceError, some_of
 from games.tables.names import fold
 from games.tasks.items import ITEM_KINDS, ItemKind
 

@@ -15,9 +15,10 @@ from games.catalog.models import Game
 from games.db.rows import batches
 from games.files.downloads import is_address
 from games.imports.pictures import Pictures
-from games.imports.sources import BATCH, CORES, Source, SourceRow, some_of
+from games.imports.sources import BATCH, CORES, Source, SourceRow
 from games.inference.questions.base import Question
 from games.jobs.status import Progress
+from games.tables.errors import some_of
 from games.tables.names import fold
 from games.tasks.adding import OWN_FIELDS, stored_names
 from games.tasks.images import is_downloaded_from

@@ -19,10 +19,9 @@ from games.imports.sources import (
     SourceRow,
     counted,
     is_media,
-    some_of,
 )
 from games.imports.tables import Part, open_table, read_rows
-from games.tables.errors import Advice, SourceError
+from games.tables.errors import Advice, SourceError, some_of
 from games.tables.reading import SUFFIXES
 
 MAX_TABLES = 100  # More JSON files than this are taken for notes on single pictures.

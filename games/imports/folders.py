@@ -14,9 +14,8 @@ from games.imports.sources import (
     SourceRow,
     is_media,
     kind_of_file,
-    some_of,
 )
-from games.tables.errors import Advice, Note, SourceError
+from games.tables.errors import Advice, Note, SourceError, some_of
 from games.tables.names import fold
 from games.tables.text_files import encoding_of, text_lines
 from games.tasks.images import IMAGE_SUFFIXES

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from games.imports.sources import some_of
-from games.tables.errors import Advice, SourceError
+from games.tables.errors import Advice, SourceError, some_of
 from games.tables.names import lookalikes, loosely
 
 NUMBERED = r" ?[a-z]{0,2} ?\d.*| [a-z]"  # What follows "cam" in cam01, cam_B4 and cam A.
@@ -52,9 +51,7 @@ def check_folder_names(names: Sequence[str]) -> None:
                 f"The folders would become the labels, but some look like {what}: "
                 f"{some_of(doubted)}.",
                 NAME_THEM,
-                Advice(
-                    "Or say what the folders are", ["folder-labels", "no-folder-labels"]
-                ),
+                Advice("Or say what the folders are", ["folder-labels", "no-folder-labels"]),
             )
 
 

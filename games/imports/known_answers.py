@@ -12,11 +12,11 @@ from games.design.changes import Refused, check_more_labels
 from games.imports.existing_tasks import Existing
 from games.imports.guesses import check_column, check_spellings
 from games.imports.pictures import check_picture
-from games.imports.sources import Source, SourceRow, counted, some_of
+from games.imports.sources import Source, SourceRow, counted
 from games.inference.questions.base import NotAnAnswer, Question
 from games.inference.state import stratum
 from games.tables.cells import MISSING, only_entry
-from games.tables.errors import Advice, SourceError
+from games.tables.errors import Advice, SourceError, some_of
 from games.tables.names import fold, resembling
 from games.tasks.items import ItemError
 

@@ -13,7 +13,7 @@ from games.catalog.models import Game
 from games.db.rows import batches
 from games.files.downloads import is_address
 from games.imports.sources import CORES, Source, SourceRow
-from games.tables.errors import Note
+from games.tables.errors import Note, some_of
 from games.tasks.adding import living_game
 from games.tasks.images import (
     EIGHT_BIT_SUFFIXES,
@@ -92,7 +92,11 @@ class Pictures:
         numbers = self.scale_numbers.items()
         apart = {name for name, (kind, number) in numbers if usual.get(kind, number) != number}
         remarks = self.remarks | {APART: apart}
-        return [Note(f"{text}: {_listed(names)}.") for text, names in remarks.items() if names]
+        return [
+            Note(f"{text}: {some_of(sorted(names), LISTED)}.")
+            for text, names in remarks.items()
+            if names
+        ]
 
     def _use_picture(self, row: SourceRow, use: Callable[[bytes, bytes], T]) -> T:
         """No sample is taken until a deep picture needs a scale, so other imports pay nothing."""
@@ -175,8 +179,3 @@ def _sample(source: Source, kind: str) -> list[Levels]:
             if len(sample) < SAMPLE:
                 sample += filter(None, pool.map(measure, some))
     return sample[:SAMPLE]
-
-
-def _listed(names: set[str]) -> str:
-    rest = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
-    return ", ".join(name[:100] for name in sorted(names)[:LISTED]) + rest

@@ -16,11 +16,11 @@ from games.imports.known_answers import (
     truth_reader,
 )
 from games.imports.pictures import Pictures
-from games.imports.sources import Source, SourceRow, counted, some_of
+from games.imports.sources import Source, SourceRow, counted
 from games.inference.questions.base import Question
 from games.inference.state import NONE
 from games.jobs.status import Progress, report_progress
-from games.tables.errors import Advice, Note, SourceError
+from games.tables.errors import Advice, Note, SourceError, some_of
 from games.tasks.adding import not_recastable
 from games.tasks.places import Place, hides_place
 

@@ -3,9 +3,8 @@
 import math
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 from django.template.defaultfilters import pluralize
@@ -30,12 +29,6 @@ def roles(with_candidates: bool = True) -> list[str]:
     """What a table's column can be used as."""
     of_items = (column for kind in ITEM_KINDS.values() for column in kind.columns)
     return [*ROLES, *of_items, *(["candidates"] if with_candidates else [])]
-
-
-def some_of(names: Iterable[str], most: int = 10) -> str:
-    """A list for a message."""
-    shown = list(islice(names, most + 1))
-    return ", ".join([name[:100] for name in shown[:most]] + ["..."] * (len(shown) > most))
 
 
 def counted(number: int, noun: str) -> str:

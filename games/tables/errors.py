@@ -1,6 +1,6 @@
 """Notes and errors about a file that is being read, with advice that suits a command or a page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -26,3 +26,10 @@ class Note:
 
 class SourceError(Note, ValueError):
     """Says why nothing in a file or a folder can be used."""
+
+
+def some_of(names: Iterable[str], most: int = 10) -> str:
+    """A list for a message, which stays short however many and long the names are."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(name[:100] for name in names[:most]) + rest

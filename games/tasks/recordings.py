@@ -36,7 +36,7 @@ class Recording(ItemKind):
 
     def read(self, cells: Mapping[str, str], files: Files) -> dict[str, str]:
         # This is imported here because loading FFmpeg would slow the start of every command.
-        from games.tasks.probing import check  # noqa: PLC0415
+        from games.tasks.ffmpeg.probing import check  # noqa: PLC0415
 
         if is_address(path := cells[self.name]):
             raise ItemError(f"its {self.name} is an address: put the file beside the table")
@@ -56,7 +56,7 @@ class Recording(ItemKind):
         self._save(stored, value, files)
 
     def _save(self, name: str, value: dict[str, str], files: Files) -> str:
-        from games.tasks.converting import convert  # noqa: PLC0415 (It loads FFmpeg, as above.)
+        from games.tasks.ffmpeg.converting import convert  # noqa: PLC0415
 
         with CONVERSIONS, _unpacked(value["path"], files) as source:
             copy = source.with_name(f"copy{PurePosixPath(name).suffix}")

@@ -6,10 +6,10 @@ import av
 import numpy as np
 import pytest
 
-from games.tasks import probing
-from games.tasks.converting import convert
+from games.tasks.ffmpeg import probing
+from games.tasks.ffmpeg.converting import convert
+from games.tasks.ffmpeg.probing import check
 from games.tasks.items import ItemError
-from games.tasks.probing import check
 from games.tasks.recordings import Audio, Video
 from tests.tasks.recordings import (
     FLASH,

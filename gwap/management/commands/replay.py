@@ -1,4 +1,3 @@
-import csv
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,6 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from games.catalog.commands import split_list
 from games.evaluation.columns import KNOWN_LABELS, PLAIN, Reading
 from games.evaluation.log import Log, read_labels, read_log
 from games.evaluation.replay import replay, sample_controls
@@ -90,8 +90,7 @@ def reading(options: Mapping[str, Any], prefix: str = "") -> Reading:
 
 
 def real_labels(options: Mapping[str, Any]) -> list[str]:
-    cells = next(csv.reader([" ".join(options["labels"].split())], skipinitialspace=True))
-    labels = [cell.strip() for cell in cells if cell.strip()]
+    labels = split_list(options["labels"])
     if len(set(map(fold, labels))) < len(labels):
         raise CommandError(f"A label is given twice: {', '.join(labels)}.")
     return labels

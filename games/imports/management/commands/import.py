@@ -1,4 +1,3 @@
-import csv
 import re
 import sys
 from argparse import BooleanOptionalAction
@@ -14,7 +13,7 @@ from django.core.management import CommandError, CommandParser
 from django.db.models import Count
 
 from games.aggregation.jobs import finish_recompute
-from games.catalog.commands import DatabaseCommand, progress_bar
+from games.catalog.commands import DatabaseCommand, progress_bar, split_list
 from games.catalog.models import Game
 from games.design.changes import check_settings, obstacles, open_game
 from games.design.settings_file import PRESETS, Settings, in_sentences, read_settings
@@ -137,11 +136,6 @@ class Command(DatabaseCommand):
             f"{'The game is open. Run' if game.state == Game.State.OPEN else 'Then run'} "
             f"`gwap serve` and play at http://127.0.0.1:8000/games/{game.slug}/"
         )
-
-
-def split_list(text: str) -> list[str]:
-    cells = next(csv.reader([" ".join(text.split())], skipinitialspace=True))
-    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def apply_options(game: Game, options: dict[str, Any]) -> Settings:

@@ -14,8 +14,8 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
+from games.tasks.ffmpeg.video_filters import needs_filters
 from games.tasks.items import ItemError
-from games.tasks.video_filters import needs_filters
 
 MAX_HOURS = 2
 MAX_PIXELS = 17_000_000  # This is for one frame.

@@ -11,10 +11,9 @@ from av.container import OutputContainer
 from av.filter import Graph
 from av.video.frame import PictureType
 
-from games.tasks import probing
-from games.tasks.items import ItemError
-from games.tasks.probing import Track
-from games.tasks.video_filters import (
+from games.tasks.ffmpeg import probing
+from games.tasks.ffmpeg.probing import Track
+from games.tasks.ffmpeg.video_filters import (
     BT709,
     LIMITED_RANGE,
     Filter,
@@ -22,6 +21,7 @@ from games.tasks.video_filters import (
     picture_filters,
     turns,
 )
+from games.tasks.items import ItemError
 
 MOST_DAMAGED = 0.1  # Up to this share of a track's packets may fail to decode.
 THREADS = 4  # Each thread holds frames of its own.
