@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from games.files.isolation import Stopped, isolated
+from games.files.isolation import Stopped, iterate_apart
 from games.tables import limits
 from games.tables.cells import MAX_BYTES, Row, Table
 from games.tables.delimited import read_delimited
@@ -61,7 +61,8 @@ def read_table(
 
 def _read_apart(remedy: str, reader: Callable[..., Table], path: Path, *options: object) -> Table:
     """Use another process, for a format that can take far more memory than its file's size."""
-    parts = isolated(
+    path = path.absolute()
+    parts = iterate_apart(
         _parts, reader, path, *options, memory=limits.MAX_MEMORY, seconds=limits.MAX_SECONDS
     )
     try:

@@ -13,8 +13,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from games.files.downloads import is_address
-from games.files.isolation import Stopped
-from games.files.residents import call_resident
+from games.files.isolation import Stopped, call_apart
 from games.tasks.items import Files, ItemError, ItemKind, register
 
 CONTENT_TYPES = {  # The system's own list differs from one machine to the next.
@@ -41,7 +40,7 @@ class Recording(ItemKind):
         if is_address(path := cells[self.name]):
             raise ItemError(f"its {self.name} is an address: put the file beside the table")
         with _unpacked(path, files) as source:
-            suffix, digest = call_resident(
+            suffix, digest = call_apart(
                 check, source, self.name, memory=CHECKING_MEMORY, seconds=CHECKING_SECONDS
             )
         return {"path": path, "suffix": suffix, "digest": digest}
@@ -60,7 +59,7 @@ class Recording(ItemKind):
 
         with CONVERSIONS, _unpacked(value["path"], files) as source:
             copy = source.with_name(f"copy{PurePosixPath(name).suffix}")
-            call_resident(
+            call_apart(
                 convert,
                 source,
                 self.name,
