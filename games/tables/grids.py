@@ -58,24 +58,38 @@ def _rows(
     # Some programs end every row but the header with a delimiter.
     usual = Counter(len(row.cells) for row in sample).most_common(1)
     widths = {width, len(header), *(cells for cells, _ in usual)}
-    most_rows = MAX_CELLS // width
-    count = 0
-    for row in _ShortRows(header, width, sample, notes).mend(records):
+    short_rows = _ShortRows(header, width, sample, notes)
+
+    def fitted(row: Row) -> Row:
         line, cells, problem = row
-        if (count := count + 1) > most_rows:
-            check_cells(title, count * width)
         if problem:
-            yield Row(line, [], problem)
-        elif len(cells) not in widths:
-            yield Row(line, [], f"the header has {len(header)} cells and this row {len(cells)}")
-        elif "\0" in "".join(cells):
-            yield Row(line, [], "it holds a NUL character")
-        elif len(cells) == len(named):
-            yield row
-        elif any(cells[width:]) or any(cells[index] for index in unnamed):
-            yield Row(line, [], "it has more cells than the header has names")
+            return row
+        if len(cells) not in widths:
+            return Row(line, [], _misfit(header, cells))
+        if "\0" in "".join(cells):
+            return Row(line, [], "it holds a NUL character")
+        if any(cells[width:]) or any(cells[index] for index in unnamed):
+            return Row(line, [], "it has more cells than the header has names")
+        return Row(line, [cells[index] for index in named] if unnamed else cells[:width])
+
+    ready_width = -1 if unnamed else width
+    total = 0
+    for row in records:
+        cells = row.cells
+        text = "".join(cells)
+        if cells == header or not (text or row.problem):  # Joined files repeat the header.
+            continue
+        if (total := total + width) > MAX_CELLS:
+            check_cells(title, total)
+        if len(cells) == ready_width and not short_rows.held and "\0" not in text:
+            yield row  # Nearly every row goes this quick way.
         else:
-            yield Row(line, [cells[index] for index in named])
+            yield from map(fitted, short_rows.add(row))
+    yield from map(fitted, short_rows.release())
+
+
+def _misfit(header: list[str], cells: list[str]) -> str:
+    return f"the header has {len(header)} cells and this row {len(cells)}"
 
 
 class _ShortRows:
@@ -92,49 +106,38 @@ class _ShortRows:
         self.starts = {_shape(cells[0]) for cells in whole_rows}
         self.rare = len(whole_rows) >= 0.8 * len(rows)
         self.noted = False
+        self.held: Row | None = None  # This short row waits, since the next line may be its rest.
 
-    def mend(self, records: Iterator[Row]) -> Iterator[Row]:
-        """The rows that hold something, with none shorter than the table."""
-        header, whole, width = self.header, self.whole, self.width
-        held: Row | None = None  # This short row waits to see whether the next line continues it.
-        for row in records:
-            line, cells, problem = row
-            # Files that were joined repeat the header.
-            if not problem and (not any(cells) or cells == header):
-                continue
-            short = len(cells) < whole and not problem
-            if short and self._continues(cells, held):
-                cause = f"the header has {len(header)} cells and this row {{}}"
-                if held:
-                    text = f"{cause.format(len(held.cells))}; line {line} seems to be its rest"
-                    yield Row(held.line, [], text)
-                yield Row(line, [], f"{cause.format(len(cells))}; a line break may have split it")
-                held = None
-                continue
-            if held:
-                yield self._padded(held)
-                held = None
-            if short:
-                held = row
-            elif len(cells) < width and not problem:
-                yield Row(line, cells + [""] * (width - len(cells)))
-            else:
-                yield row
-        if held:
-            yield self._padded(held)
+    def add(self, row: Row) -> list[Row]:
+        """The rows that are settled now. Each has a problem, or all its cells."""
+        if row.problem:
+            return [*self.release(), row]
+        if len(row.cells) >= self.whole:
+            return [*self.release(), self._padded(row)]
+        if not self._continues(row.cells):
+            settled, self.held = self.release(), row
+            return settled
+        causes = [(self.held, f"line {row.line} seems to be its rest")] if self.held else []
+        causes.append((row, "a line break may have split it"))
+        self.held = None
+        return [Row(r.line, [], f"{_misfit(self.header, r.cells)}; {why}") for r, why in causes]
 
-    def _continues(self, cells: list[str], held: Row | None) -> bool:
-        shape = _shape(cells[0])
+    def release(self) -> list[Row]:
+        row, self.held = self.held, None
+        if row and not self.noted:
+            self.noted = True
+            text = f"Some rows have fewer cells than others, first on line {row.line}."
+            self.notes.append(Note(f"{text} Their last cells were taken as empty."))
+        return [self._padded(row)] if row else []
+
+    def _continues(self, cells: list[str]) -> bool:
+        shape, held = _shape(cells[0]), self.held
         if shape not in self.starts:
             return True
         completes = held is not None and len(held.cells) + len(cells) - 1 == self.whole
         return shape != "code" and self.rare and (completes or len(cells) == 1)
 
     def _padded(self, row: Row) -> Row:
-        if not self.noted:
-            self.noted = True
-            text = f"Some rows have fewer cells than others, first on line {row.line}."
-            self.notes.append(Note(f"{text} Their last cells were taken as empty."))
         return Row(row.line, row.cells + [""] * (self.width - len(row.cells)))
 
 

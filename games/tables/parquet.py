@@ -3,16 +3,17 @@
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 import arro3.io
-from arro3.core import Array, DataType, RecordBatch
+from arro3.core import Array, DataType, RecordBatch, list_flatten, struct_field
 
 from games.tables.cells import Table, as_text
 from games.tables.errors import SourceError
-from games.tables.limits import check_shape, check_text
+from games.tables.limits import check_cells, check_shape, check_text
 from games.tables.records import Records, read_records
 
 Converter = Callable[[Any], Any]
@@ -33,12 +34,16 @@ def read_parquet(path: Path) -> Table:
                 yield number, dict(zip(names, values, strict=True))
 
     # A few bytes can stand for any number of rows, so they are measured before Python sees them.
-    rows = size = 0
+    rows = cells = size = 0
     for batch in batches():
         if len(set(batch.column_names)) < batch.num_columns:
             raise SourceError(f"Two columns of {path.name} have the same name. Rename one.")
-        rows, size = rows + batch.num_rows, size + sum(map(_size, batch.columns))
+        rows += batch.num_rows
+        with _explaining(f"{path.name} as Parquet"):
+            for values in chain.from_iterable(map(_leaves, batch.columns)):
+                cells, size = cells + len(values), size + values.nbytes
         check_shape(path.name, rows, batch.num_columns)
+        check_cells(path.name, cells)
         check_text(path.name, size)
     if not rows:
         raise SourceError(f"{path.name} is empty.")
@@ -55,17 +60,26 @@ def _explaining(what: str) -> Iterator[None]:
         raise SourceError(f"Cannot read {what}: {error}.") from None
 
 
-def _size(column: Array) -> int:
-    if DataType.is_dictionary(column.type) and (values := column.type.value_type):
-        return column.cast(values).nbytes
-    return column.nbytes
+def _leaves(column: Array) -> Iterator[Array]:
+    """The plain values that a column unpacks to."""
+    kind = column.type
+    if DataType.is_dictionary(kind) and kind.value_type:
+        yield column.cast(kind.value_type)
+    elif DataType.is_struct(kind):
+        for index in range(kind.num_fields):
+            yield from _leaves(struct_field(column, index))
+    elif kind.value_type:
+        yield from _leaves(list_flatten(column))
+    else:
+        yield column
 
 
 def _values(title: str, name: str, column: Array) -> list[Any]:
     with _explaining(f"the column {name!r} of {title}"):
         if DataType.is_interval(column.type):  # The library has no Python value for it.
             column = column.cast(DataType.string())
-        convert = _converter(column.type)
+        if (convert := _converter(column.type)) is _unchanged:
+            return list(column.to_pylist())
         return [None if value is None else convert(value) for value in column.to_pylist()]
 
 
@@ -81,11 +95,15 @@ def _converter(kind: DataType) -> Converter:
         fields = {field.name: _converter(field.type) for field in kind.fields}
         return lambda record: {k: v if v is None else fields[k](v) for k, v in record.items()}
     if kind.value_type is None:
-        return lambda value: value
+        return _unchanged
     inner = _converter(kind.value_type)
     if DataType.is_dictionary(kind):
         return inner
     return lambda values: [None if value is None else inner(value) for value in values]
+
+
+def _unchanged(value: Any) -> Any:
+    return value
 
 
 def _shortest(value: float, code: str) -> float:

@@ -142,10 +142,11 @@ def _records(
     def feed() -> Lines:
         length = 0
         while (line := again.pop() if again else next(lines, None)) is not None:
-            length = length + len(line) if taken else len(line)
             taken.append(line)
-            if length > MAX_ROW_LENGTH and len(taken) > 1:
-                return
+            if len(taken) > 1:
+                length = (length if len(taken) > 2 else len(taken[0])) + len(line)
+                if length > MAX_ROW_LENGTH:
+                    return
             yield line
 
     while True:

@@ -84,7 +84,7 @@ def _parts(reader: Callable[..., Table], path: Path, *options: object) -> Iterat
         limits.check_text(path.name, size)
         limits.check_shape(path.name, count, len(table.columns))
         batch.append(tuple(row))
-        if len(batch) == BATCH_ROWS:
+        if count % BATCH_ROWS == 0:
             yield batch
             batch = []
     yield batch

@@ -29,7 +29,8 @@ def read_workbook(path: Path, expected: set[str], wanted: str, header_row: int |
         raise
     except Exception as error:  # A damaged workbook raises many types of error.
         raise SourceError(
-            f"Cannot read {path.name} as a workbook: {error}. Save it again, with no password."
+            f"Cannot read {path.name} as a workbook: {error}. Save it again, with no password and "
+            "no stray cells far from the table."
         ) from None
     names = [sheet.name for sheet in sheets]
     if wanted and not (sheets := [sheet for sheet in sheets if fold(sheet.name) == fold(wanted)]):

@@ -7,12 +7,13 @@ import numpy as np
 import odswriter
 import pytest
 import xlwt
-from arro3.core import Array, DataType, RecordBatch, RecordBatchReader, Table
+from arro3.core import Array, DataType, RecordBatch, RecordBatchReader, Table, fixed_size_list_array
 from arro3.io import write_parquet
 from openpyxl import Workbook
 
 from games.tables.errors import SourceError
 from games.tables.limits import MAX_COLUMNS, MAX_LINES, MAX_ROW_LENGTH, MAX_ROWS
+from games.tables.parquet import read_parquet
 from games.tables.reading import read_table
 from games.tables.workbooks import read_workbook
 
@@ -84,7 +85,7 @@ FILES = {
     "repeats.ods": (repeats_ods, MEMORY),
     "wide.xls": (wide_sheets_xls, MEMORY),
     "shared.xls": (shared_string_xls, MEMORY),
-    "long.parquet": (one_long_string_parquet, "unpacks to more than"),
+    "long.parquet": (one_long_string_parquet, f"unpacks to more than|{MEMORY}"),
     "rows.parquet": (many_rows_parquet, "2,000,000 rows"),
     "empties.json": (writing(lambda: "[" + "{}," * 4_000_000 + "{}]"), MEMORY),
     "rows.json": (writing(lambda: json.dumps([0] * (MAX_ROWS + 1))), "2,000,000 rows"),
@@ -111,6 +112,14 @@ def test_a_stray_cell_that_fits_in_memory_is_named(tmp_path, monkeypatch):
     far_cell_xlsx(tmp_path / "far.xlsx", "AZ600")
     with pytest.raises(SourceError, match="column AZ and row 600"):
         read_workbook(tmp_path / "far.xlsx", {"text"}, "", None)
+
+
+def test_the_entries_of_parquets_lists_count_as_cells(tmp_path, monkeypatch):
+    monkeypatch.setattr("games.tables.limits.MAX_CELLS", 99)
+    lists = fixed_size_list_array(Array(np.zeros(100, "i1")), 50)
+    write_parquet(Table.from_pydict({"id": lists}), tmp_path / "t.parquet")
+    with pytest.raises(SourceError, match="more than 99 cells"):
+        read_parquet(tmp_path / "t.parquet")
 
 
 def test_short_rows_count_as_the_cells_that_they_are_filled_to(tmp_path, monkeypatch):
