@@ -3,7 +3,7 @@ from datetime import date, datetime
 from uuid import UUID
 
 import pytest
-from arro3.core import Array, DataType, Field, Table, struct_array
+from arro3.core import Array, DataType, Field, Schema, Table, struct_array
 from arro3.io import write_parquet
 from openpyxl import Workbook
 
@@ -99,7 +99,8 @@ def test_parquet_keeps_text_and_drops_the_point_of_whole_numbers(tmp_path):
         "text": Array(["Tübingen", None], DataType.string()),
         "n": Array([1.0, float("nan")], DataType.float64()),
     }
-    write_parquet(Table.from_pydict(columns), tmp_path / "t.parquet")
+    schema = Schema([Field(name, values.type, nullable=True) for name, values in columns.items()])
+    write_parquet(Table.from_arrays([*columns.values()], schema=schema), tmp_path / "t.parquet")
     assert cells(tmp_path / "t.parquet") == [["007", "Tübingen", "1"], ["1.0", "", ""]]
 
 
