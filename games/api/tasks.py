@@ -100,10 +100,11 @@ class NewTasks(Strict):
 
     def to_internal_value(self, data: Any) -> Any:
         # A field would check each of its entries before it counts them.
-        for name, most in {"tasks": MAX_TASKS, "files": MAX_FILES}.items():
+        for name in self.fields:
+            most = MAX_FILES if name == "files" else MAX_TASKS
             entries = data.get(name) if isinstance(data, dict) else None
             if isinstance(entries, list | dict) and len(entries) > most:
-                raise ValidationError({name: [f"Send up to {most:,} {name} at a time."]})
+                raise ValidationError({name: [f"Send up to {most:,} at a time."]})
         return super().to_internal_value(data)
 
     def validate_files(self, files: dict[str, str]) -> dict[str, bytes]:

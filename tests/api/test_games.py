@@ -149,6 +149,9 @@ def test_a_batch_has_limits():
     assert (
         "files.a/b" in api("POST", path, {"tasks": rows, "files": {"a/b": "AAAA"}}, 400)["fields"]
     )
+    assert [*api("POST", path, {"tasks": rows, "labels": [None] * 1001}, 400)["fields"]] == [
+        "labels"
+    ]
     api("POST", path, {"tasks": [{"text": "x" * 20_000_000}]}, 413)
 
 
