@@ -100,7 +100,7 @@ class NewTasks(Strict):
 
     def to_internal_value(self, data: Any) -> Any:
         # A field would check each of its entries before it counts them.
-        for name in self.fields:
+        for name in map(str, self.fields):
             most = MAX_FILES if name == "files" else MAX_TASKS
             entries = data.get(name) if isinstance(data, dict) else None
             if isinstance(entries, list | dict) and len(entries) > most:

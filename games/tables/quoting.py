@@ -35,7 +35,8 @@ def quoted_rows(
                     "remove the quotes or save the table as XLSX."
                 )
                 notes.append(Note(text))
-            yield Row(number, list(map(str.strip, cells)))
+            # This is Row(...) without its constructor, which takes a tenth of a file's time.
+            yield tuple.__new__(Row, (number, [*map(str.strip, cells)], ""))
         else:
             cells = list(map(str.strip, taken[0].split(delimiter)))
             # With its quotes in pairs, a cell is like: "Hello" she said.
