@@ -30,7 +30,7 @@ from games.jobs.queue import enqueue, job, periodic, start_again, upkeep
 from games.jobs.retrying import try_each
 from games.jobs.scratch import scratch_folder
 from games.jobs.status import report_progress
-from games.tables.errors import SourceError
+from games.tables.errors import Note, SourceError
 from games.tables.names import resembling
 from games.tables.writing import Table, write_table
 from games.tasks.items import ITEM_KINDS
@@ -92,8 +92,8 @@ def process_upload(upload_id: int) -> None:
             raise
         return  # The upload was deleted, and its file with it.
     except SourceError as error:
-        options = [option for advice in error.advice for option in advice.options]
-        report, importing = {"error": error.on_page, "advised_options": options}, False
+        report = {"error": error.on_page, "advised_options": _advised_options([error])}
+        importing = False
     finished = _current(upload).update(
         state=Upload.State.DONE if importing else Upload.State.PREVIEWED,
         report=report | {"layout": asdict(layout)},
@@ -155,10 +155,16 @@ def _process(
     report |= asdict(result) | {
         "added": result.added,
         "notes": [note.text if importing else note.on_page for note in source.notes],
+        "advised_options": _advised_options(source.notes),
         "rejected": len(problems),
         "problems": [problem.describe(source.unit)[:500] for problem in problems[:SHOWN]],
     }
     return report, Table([source.unit, "id", "cause"], rows)
+
+
+def _advised_options(notes: list[Note]) -> list[str]:
+    """The preview offers a field for each of these, even where it otherwise would not."""
+    return [option for note in notes for advice in note.advice for option in advice.options]
 
 
 def _estimate(plan: Plan) -> tuple[Result, int]:

@@ -73,7 +73,8 @@ RESERVED_NAMES = {
     *("change_rule", "ended_slugs", "label_lines", "meaning", "rescore", "settings_file", "start"),
     *("answers", "commonest_share", "controls", "encoding", "out", "random_share", "seed", "tasks"),
     *("force_color", "help", "no_color", "pythonpath", "settings", "traceback", "truth"),
-    *("verbosity", "version"),
+    *("verbosity", "version", "sheet", "header_row", "known_sheet", "known_header_row"),
+    *("task_column", "worker_column", "label_column", "known_task_column", "known_label_column"),
 }
 C = TypeVar("C", bound=type[Configurable])
 

@@ -130,9 +130,15 @@ class ChoicesForm(forms.Form):
             label=label, choices=list(choices), required=False, help_text=help_text
         )
 
+    @property
+    def changed(self) -> set[str]:
+        """An empty header row asks for it to be found, which changes nothing if it was found."""
+        found_again = not self.chose_header and self.cleaned_data.get("header_row") is None
+        return set(self.changed_data) - ({"header_row"} if found_again else set())
+
     def is_previewed(self) -> bool:
         """Whether the preview on the page shows what these choices would read."""
-        return "error" not in self.upload.report and set(self.changed_data) <= {"controls"}
+        return "error" not in self.upload.report and self.changed <= {"controls"}
 
     def choices(self) -> dict[str, Any]:
         choices = dict(self.cleaned_data)
@@ -141,7 +147,7 @@ class ChoicesForm(forms.Form):
         ]
         columns = {role: choices.pop(role) for role in roles() if role in choices}
         # Another table has its own sheets, another sheet its own header, and so on downwards.
-        changed = set(self.changed_data)
+        changed = self.changed
         if "table" in changed:
             choices |= {"sheet": "", "row_numbers": False}
         if changed & {"table", "sheet"} or not ("header_row" in changed or self.chose_header):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from games.files.isolation import Stopped, iterate_apart
@@ -23,6 +24,7 @@ JSON = {".json", ".jsonl", ".ndjson", ".geojson"}
 SUFFIXES = {".csv", ".tsv", ".parquet", *WORKBOOKS, *JSON}  # These surely mean a table.
 OTHER_FORMATS = {".zip", ".gz", ".tar", ".7z", ".rar", ".pdf", ".docx", ".numbers", ".jpg", ".png"}
 BATCH_ROWS = 1000
+ONE_READER = Lock()  # Otherwise uploads at the same moment would each take the memory that one may.
 
 
 def read_table(
@@ -66,7 +68,8 @@ def _read_apart(remedy: str, reader: Callable[..., Table], path: Path, *options:
         _parts, reader, path, *options, memory=limits.MAX_MEMORY, seconds=limits.MAX_SECONDS
     )
     try:
-        table: Table = next(parts)
+        with ONE_READER:
+            table: Table = next(parts)
     except Stopped as error:
         raise SourceError(f"Reading {path.name} {error}. {remedy}") from error
     table.rows = map(Row._make, chain.from_iterable(parts))

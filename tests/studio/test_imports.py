@@ -156,3 +156,10 @@ def test_no_update_is_made_that_a_preview_did_not_show(admin_client, game):
     press(admin_client, first, "import")
     assert "it would change site" in press(admin_client, second, "import")
     assert game.tasks.get().data == {"site": "x"}
+
+
+def test_a_table_too_large_for_the_web_process_is_sent_to_the_command(
+    admin_client, game, monkeypatch
+):
+    monkeypatch.setattr("games.imports.tables.MAX_UPLOADED_TABLE", len(PETS) - 1)
+    assert "or use `gwap import`" in admin_client.get(send(admin_client, game)).text
