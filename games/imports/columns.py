@@ -32,6 +32,10 @@ KNOWN_TABLES = (
 Sample = Sequence[Mapping[str, str]]  # A table's first rows, by column.
 
 
+class NoItems(SourceError):
+    """The table has nothing to show players. It may still have answers for a game's tasks."""
+
+
 def names_by_role(options: Options) -> dict[str, list[str]]:
     """The names that the column for each role may have, the best first."""
     usual = USUAL_NAMES | {c: n for k in ITEM_KINDS.values() for c, n in k.usual_names.items()}
@@ -157,7 +161,7 @@ def check_columns(
         rest = ", ".join(" with ".join(map(repr, k.columns)) for k in ITEM_KINDS.values())
         text = f"{title} has no column 'text' or 'image', nor {rest}. {found}"
         text += "".join(f" The column {name!r} seems to name files." for name in unused_files[:1])
-        raise SourceError(text, _choose("text", "image"))
+        raise NoItems(text, _choose("text", "image"))
     if options.needs_candidates and not chosen["candidates"]:
         text = f"{title} has no column 'candidates', which this game needs. {found}"
         raise SourceError(text, _choose("candidates"))

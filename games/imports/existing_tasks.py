@@ -86,6 +86,8 @@ def compare_with_game(
 
     def difference(row: SourceRow) -> ItemError | None:
         """It may read files, so it runs in threads, and makes no query."""
+        if source.lack_of_items:
+            return None
         try:
             if what := different_item(pictures, row, tasks[row.name]):
                 cause = f"the game has this id with a different {what}, and keeps its own"

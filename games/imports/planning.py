@@ -87,6 +87,13 @@ def plan_import(
     pictures = Pictures(game, source)
     identify(game, source, pictures, progress)
     new, existing = compare_with_game(game, source, pictures, progress)
+    if source.lack_of_items:
+        # A column that the game does not know may hold the texts of another set of tasks.
+        if not existing.rows or {*source.columns} - {source.truth_column, *game.columns}:
+            raise source.lack_of_items
+        for row in new:
+            source.reject(row, "the game has no task with this id", "id")
+        new = []
     if existing.updates:
         _check_updates(game, kind, source, existing, update)
     hidden_places = sum(_hides_place(game, row) for row in source.rows)

@@ -12,7 +12,7 @@ from django.template.defaultfilters import pluralize
 from games.files.downloads import DownloadError, download, is_address
 from games.imports.archives import Archive
 from games.imports.file_access import Folder, NoFiles, suffix_of
-from games.tables.errors import Advice, Note
+from games.tables.errors import Advice, Note, SourceError
 from games.tasks.images import IMAGE_SUFFIXES
 from games.tasks.items import ITEM_KINDS, ItemError, ItemKind
 
@@ -82,12 +82,12 @@ class SourceRow:
     named_for_file: bool = False  # It was given no id, so its file's path stands in for one.
     fingerprint: str = ""  # Planning sets it, if the row has files.
 
-    def check(self) -> None:
+    def check(self, needs_item: bool = True) -> None:
         if not self.name:
             raise ItemError("it has no id", "id")
         if len(self.name) > MAX_ID:
             raise ItemError(f"its id is longer than {MAX_ID} characters", "id")
-        if not self.text and not self.image and not self.items:
+        if needs_item and not (self.text or self.image or self.items):
             raise ItemError("it has no text and no image, nor any other item", "text")
         if len(self.text) > MAX_TEXT:
             raise ItemError(f"its text is longer than {MAX_TEXT:,} characters", "text")
@@ -151,6 +151,8 @@ class Source:
     rows: list[SourceRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    # A table of ids and known answers can only update tasks. This is the error if it does not.
+    lack_of_items: SourceError | None = None
     downloads_end: float = math.inf  # No download starts after this, by time.monotonic().
 
     def reject(self, row: SourceRow, cause: str | ItemError, column: str = "") -> None:

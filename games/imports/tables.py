@@ -10,7 +10,14 @@ from pathlib import Path
 from unicodedata import normalize
 
 from games.files.downloads import DownloadError, check_address, is_address
-from games.imports.columns import check_columns, choose_columns, expected_names, files_in, kinds_in
+from games.imports.columns import (
+    NoItems,
+    check_columns,
+    choose_columns,
+    expected_names,
+    files_in,
+    kinds_in,
+)
 from games.imports.sources import (
     ROLES,
     Layout,
@@ -76,7 +83,12 @@ def read_rows(source: Source, parts: Sequence[Part], options: Options, layout: L
     layout.has_text |= bool(first.encoding)
     layout.roles = choose_columns(columns, sample, options)
     source.unit, source.encoding = first.unit, first.encoding
-    source.notes += check_columns(parts[0].title, columns, sample, layout.roles, options)
+    try:
+        source.notes += check_columns(parts[0].title, columns, sample, layout.roles, options)
+    except NoItems as error:
+        if not (layout.roles["id"] and layout.roles["truth"]):
+            raise
+        source.lack_of_items = error
     if len(first.sheets) > 1:
         text = f"Only the sheet {first.sheet!r} was read, of {', '.join(first.sheets)}."
         source.note(text, Advice("Choose another", ["sheet"]))
@@ -129,7 +141,7 @@ class RowReader:
                 row.name = self.make_id(row, number, cells)
             try:
                 self.read_items(row, cells, part.find)
-                row.check()
+                row.check(needs_item=not source.lack_of_items)
                 row.named_for_file = bool(row.paths) and "id" not in at and not self.row_numbers
                 first = row if row.named_for_file else self.by_id.setdefault(row.name, row)
                 if first is not row:

@@ -90,6 +90,16 @@ def test_an_answer_that_is_no_label_changes_nothing(table):
     assert stored() == before
 
 
+def test_a_table_of_ids_and_answers_needs_no_items(table, folder):
+    run(folder("1.png", "2.png"), "--labels=cat,dog")
+    result = run(table("id,truth\n1.png,cat\n3.png,dog\n"), "--update")
+    assert truths() == {"1.png": "cat", "2.png": ""}
+    assert "no task with this id" in result.rejected[0]
+    for other in "id,truth\n7,cat\n", "id,sentence,truth\n2.png,Purrs,cat\n":
+        with pytest.raises(CommandError, match="no column 'text' or 'image'"):
+            run(table(other), "--update")
+
+
 def sheet_of(tasks, label):
     return "id,text,truth\n" + "".join(f"{t.name},{t.text},{label(t)}\n" for t in tasks)
 
