@@ -59,7 +59,8 @@ def choose_columns(columns: Sequence[str], sample: Sample, options: Options) -> 
         role: next((name for name in names if name in columns), "")
         for role, names in names_by_role(options).items()
     }
-    if not _shows_something(chosen):
+    # Such a table may have captions. One with its own ids as well was written for gwap.
+    if not _has_files(chosen) and not (chosen["id"] and _shows_something(chosen)):
         for known in KNOWN_TABLES:
             if known["image"] in file_columns(sample):
                 free = {role for role in known if not chosen[role] and role not in options.columns}
@@ -90,6 +91,11 @@ def _has_files(chosen: Mapping[str, str]) -> bool:
 
 def _shows_something(chosen: Mapping[str, str]) -> bool:
     return bool(chosen["text"] or chosen["image"] or kinds_in(chosen))
+
+
+def names_its_files(columns: Sequence[str], sample: Sample, options: Options) -> bool:
+    """Whether a column would be read as the tasks' files."""
+    return _has_files(choose_columns(columns, sample, options))
 
 
 def holds_tasks(

@@ -15,7 +15,10 @@ from games.tables.names import fold
 from games.tasks.images import MAX_BYTES
 from games.tasks.items import ItemError
 
-LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "icon\r"}
+LITTER = {
+    *("thumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),
+    *("__macosx", "@eadir", "icon\r"),
+}
 
 Reject = Callable[[str, str], None]  # It takes a file's name and the cause.
 

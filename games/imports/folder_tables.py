@@ -6,7 +6,7 @@ from functools import partial
 from posixpath import basename, dirname, splitext
 
 from games.imports.archives import Archive
-from games.imports.columns import holds_tasks
+from games.imports.columns import holds_tasks, names_its_files
 from games.imports.file_access import Folder, Listing, suffix_of
 from games.imports.folders import is_text, media_rows
 from games.imports.guesses import is_split
@@ -82,6 +82,7 @@ def _choose(
         part
         for part in _readable(tables, open_part)
         if holds_tasks(part.table.columns, part.sample, options, beside_files)
+        and not (beside_files and _is_sidecar(part, options))
     ]
     names = [part.title for part in parts]
     if tables and not parts and not beside_files and not any(map(is_text, texts)):
@@ -102,6 +103,12 @@ def _readable(tables: Sequence[str], open_part: Callable[[str], Part]) -> Iterat
         except SourceError:
             if suffix_of(name) != ".json":  # JSON is as often a data set's description.
                 raise
+
+
+def _is_sidecar(part: Part, options: Options) -> bool:
+    """Google Takeout, for one, puts a JSON record that names the photo beside each photo."""
+    is_one_record = suffix_of(part.title) == ".json" and len(part.head) == 1
+    return is_one_record and not names_its_files(part.table.columns, part.sample, options)
 
 
 def _belong_together(tables: Sequence[str]) -> bool:

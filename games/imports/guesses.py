@@ -26,11 +26,15 @@ NOT_LABEL_FOLDERS = NOT_LABELS | {
         r"|dcim|\d{3}(?=.*[a-z])[\w ]{4,6}"  # Cameras make folders such as 100MEDIA.
     ),
     "dates": (
-        r"(19|20)\d\d([ .]?\d\d){0,2}"
+        r"(photos from )?(19|20)\d\d([ .]?\d\d){0,2}"
         r"|(january|february|march|april|may|june|july|august|september|october|november|december)"
         r"( ?\d+)?"
     ),
     "folders for any files": r"(image|img|photo|picture|video|clip|file)s|audio|data|raw|jpe?g",
+    "folders for files that have no label yet": (
+        r"un(labell?ed|sorted) .+|unclassified|unsup(ervised)?|to ?(do|sort|label|check)"
+        r"|(new|untitled) folder.*"
+    ),
 }
 NAME_THEM = Advice("Name the real labels", ["labels"])
 
@@ -67,12 +71,16 @@ def check_column(column: str, names: Sequence[str]) -> None:
             )
 
 
-def check_spellings(names: Sequence[str]) -> None:
+def check_spellings(names: Sequence[str], are_folders: bool = False) -> None:
     if groups := lookalikes(names):
         listed = "; ".join(" and ".join(f"“{name}”" for name in group[:4]) for group in groups[:5])
+        others = (
+            "The files of a folder that is not named as a label are open tasks."
+            if are_folders
+            else "A spelling that is not named as a label goes to the label that it resembles."
+        )
         raise SourceError(
             f"Some known answers differ only by punctuation or number format: {listed}. "
-            "They may be one label, or several. A spelling that is not named as a label goes to "
-            "the label that it resembles.",
+            f"They may be one label, or several. {others}",
             Advice("Name all the labels", ["labels"]),
         )

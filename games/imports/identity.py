@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from heapq import nlargest
 from itertools import count
 from posixpath import basename
-from typing import Any, cast
+from typing import IO, Any, cast
 
 from games.catalog.models import Game
 from games.db.rows import batches
@@ -19,12 +20,15 @@ from games.imports.existing_tasks import different_item
 from games.imports.pictures import Pictures
 from games.imports.sources import CORES, MAX_ID, Source, SourceRow
 from games.jobs.status import Progress
-from games.tables.names import fold
+from games.tables.names import loosely
 from games.tasks.adding import OWN_FIELDS, stored_names
 from games.tasks.items import ItemError
 
 FILES_AT_ONCE = 100  # Progress is reported after so many.
 MOST_NAMESAKES = 2  # Comparing a file with a stored picture takes as long as storing it.
+JPEG_START, JPEG_PIXELS = b"\xff\xd8", b"\xff\xda"
+JPEG_TAGS = {b"\xff\xe0", b"\xff\xe1", b"\xff\xed", b"\xff\xfe"}  # JFIF, EXIF or XMP, IPTC, comment
+MOST_SEGMENTS = 1000  # A photo has a dozen or so before its pixels.
 
 
 def identify(game: Game, source: Source, pictures: Pictures, progress: Progress) -> None:
@@ -65,7 +69,7 @@ def _take_fingerprints(source: Source, progress: Progress) -> None:
         try:
             for path in row.paths:
                 with source.files.open(path) as file:
-                    digest.update(hashlib.file_digest(cast(Any, file), "sha256").digest())
+                    digest.update(_digest_without_tags(file))
         except ItemError as error:
             source.reject(row, error, "image" if row.image else next(iter(row.items), ""))
         else:
@@ -80,17 +84,38 @@ def _take_fingerprints(source: Source, progress: Progress) -> None:
         source.rows = [row for row in source.rows if row.fingerprint or not row.paths]
 
 
+def _digest_without_tags(file: IO[bytes]) -> bytes:
+    """Photo managers write keywords and ratings into a JPEG, and leave the rest as it is."""
+    digest = hashlib.sha256(start := file.read(2))
+    for _ in range(MOST_SEGMENTS if start == JPEG_START else 0):
+        head = file.read(4)  # A segment starts with its marker and its length.
+        body = file.read(max(int.from_bytes(head[2:]) - 2, 0))
+        if head[:2] not in JPEG_TAGS:
+            digest.update(head + body)
+        if head[:2] == JPEG_PIXELS or not head.startswith(b"\xff"):
+            break
+    return hashlib.file_digest(cast(Any, file), lambda: digest).digest()
+
+
 def _without_repeats(source: Source, rows: list[SourceRow]) -> list[SourceRow]:
-    """Of several copies of a file, keep the first that has a known answer, or else the first."""
+    """Of several copies of a file, keep the first that has a known answer, or else the first.
+
+    If the copies disagree, the answer is not known, and a control would mark right players wrong.
+    """
     kept: dict[str, SourceRow] = {}
+    disputed = []
     for row in sorted(rows, key=lambda row: not row.truth):
         if (first := kept.setdefault(row.fingerprint, row)) is not row:
             cause = f"it repeats the file of {source.place_of(first)}"
             if not row.line:
                 cause = f"it is a copy of {source.place_of(first)}"
-            if row.truth and fold(row.truth) != fold(first.truth):
+            if row.truth and loosely(row.truth) != loosely(first.truth):
                 cause += f", whose known answer is {first.truth!r} and not {row.truth!r}"
+                cause += ", so neither answer is used"
+                disputed.append(first)
             source.reject(row, cause, "id")
+    for row in disputed:
+        row.truth = ""
     if len(kept) < len(rows):
         source.rows = [r for r in source.rows if not r.named_for_file or kept[r.fingerprint] is r]
     return [row for row in rows if kept[row.fingerprint] is row]
@@ -120,7 +145,8 @@ def _same_as_namesakes(
 ) -> Iterator[tuple[SourceRow, str]]:
     """Compare rows with the stored files of tasks that have a like path.
 
-    This finds a photo whose tags were edited, and the tasks of 0.1.0, which have no fingerprint.
+    This finds the tasks of 0.1.0, which have no fingerprint, other formats than JPEG with edited
+    tags, and a row whose text was edited, which must not bring its photo in again.
     """
     unmarked = defaultdict(list)
     with_files = game.tasks.filter(fingerprint="", files__isnull=False)
@@ -136,8 +162,11 @@ def _same_as_namesakes(
 
     def same_task(row: SourceRow) -> str:
         for name in filter(tasks.__contains__, namesakes(row)):
+            task, compared = tasks[name], row
+            if name == row.name and pictures.source.has_files(row):
+                compared = replace(row, text=task.text, candidates=tuple(task.candidates))
             with suppress(ItemError):  # Storing the row will name the cause.
-                if not different_item(pictures, row, tasks[name]):
+                if not different_item(pictures, compared, task):
                     return name
         return ""
 

@@ -1,5 +1,6 @@
 """An uploaded file's preview and import, in the background."""
 
+import hashlib
 import shutil
 from collections import Counter
 from contextlib import suppress
@@ -40,6 +41,10 @@ KEPT_FOR = timedelta(days=7)
 SHOWN = 10  # The page shows this many rows, and this many problems.
 SPELLINGS = 2000  # The page counts the labels in this many different cells, the commonest.
 TRIED_FILES, TRIED_ADDRESSES = 100, 8  # A preview opens this many images.
+GAME_CHANGED = (
+    "The game's tasks have changed since the preview, so this file would now make other updates. "
+    "Check them, and press Import again."
+)
 
 
 class Superseded(Exception):
@@ -80,10 +85,10 @@ def process_upload(upload_id: int) -> None:
     upload = Upload.objects.filter(pk=upload_id, game__deleted=False).first()
     if not upload or not upload.is_busy:
         return
-    importing, layout = upload.state == Upload.State.IMPORTING, Layout()
+    layout = Layout()
     try:
         with scratch_folder() as scratch:
-            report, rejected = _process(upload, _local_path(upload, scratch), layout, importing)
+            report, rejected = _process(upload, _local_path(upload, scratch), layout)
             _store_rejected(upload, rejected, scratch / f"{upload.token}.csv")
     except (Superseded, Game.DoesNotExist):
         return
@@ -93,13 +98,13 @@ def process_upload(upload_id: int) -> None:
         return  # The upload was deleted, and its file with it.
     except SourceError as error:
         report = {"error": error.on_page, "advised_options": _advised_options([error])}
-        importing = False
+    imported = report.get("imported")
     finished = _current(upload).update(
-        state=Upload.State.DONE if importing else Upload.State.PREVIEWED,
+        state=Upload.State.DONE if imported else Upload.State.PREVIEWED,
         report=report | {"layout": asdict(layout)},
         touched_at=timezone.now(),
     )
-    if finished and importing:
+    if finished and imported:
         upload.remove_source()
 
 
@@ -123,9 +128,7 @@ def _store_rejected(upload: Upload, rows: Table, path: Path) -> None:
         storage.delete(name)  # Another run came first, or the upload was deleted meanwhile.
 
 
-def _process(
-    upload: Upload, path: Path, layout: Layout, importing: bool
-) -> tuple[dict[str, Any], Table]:
+def _process(upload: Upload, path: Path, layout: Layout) -> tuple[dict[str, Any], Table]:
     """Preview or import the file. Returns the report for its page, and the rejected rows."""
 
     def progress(step: str, done: int, total: int) -> None:
@@ -139,11 +142,13 @@ def _process(
         game.show_place = True
     options = Options(**choices, uploaded=True, needs_candidates=game.kind.per_task)
     source = read_source(path, [*labels_of(game), *labels], options, layout)
-    # Another import may have added these ids since the preview, which then showed no update.
-    update = not importing or bool(upload.report.get("updated"))
-    plan = plan_import(game, source, labels, controls, progress, update)
+    plan = plan_import(game, source, labels, controls, progress, update=True)
     plan.changed_settings = ["show_place"] if show_place else []
     report = _describe(plan)
+    importing = upload.state == Upload.State.IMPORTING
+    if importing and plan.existing.updates and report["updates"] != upload.report.get("updates"):
+        source.notes.insert(0, Note(GAME_CHANGED))
+        importing = False
     progress("Importing" if importing else "Checking", 0, len(plan.new))
     if importing:
         result = run_import(plan, progress=progress)
@@ -153,6 +158,7 @@ def _process(
     problems = sorted(source.problems)
     rows = ((problem.line or None, problem.name, problem.cause) for problem in problems)
     report |= asdict(result) | {
+        "imported": importing,
         "added": result.added,
         "notes": [note.text if importing else note.on_page for note in source.notes],
         "advised_options": _advised_options(source.notes),
@@ -201,6 +207,7 @@ def _describe(plan: Plan) -> dict[str, Any]:
         "labels": [
             (name[:100], count, name in labels) for name, count in counts.most_common(MAX_LABELS)
         ],
+        "updates": hashlib.sha256(repr(plan.existing.updates).encode()).hexdigest(),
         "changes": list(islice(plan.changes(), SHOWN)),
         "addresses": any(is_address(row.image) for row in source.rows),
         "hidden_places": plan.hidden_places,

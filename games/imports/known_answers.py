@@ -62,7 +62,7 @@ def choose_labels(game: Game, source: Source, given: Sequence[str]) -> dict[str,
         given = sorted((name for name, _ in spellings.most_common()), key=fold)
         given = [name for name in given if not _label_fault(name)]  # Their rows get rejected.
         given = [name for name in given if not kind.label_problems([name], guessed=True)]
-        check_spellings(given)
+        check_spellings(given, source.truth_from_folders)
         if not source.truth_from_folders:
             check_column(source.truth_column, given)
     for name in given:

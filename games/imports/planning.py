@@ -104,6 +104,8 @@ def plan_import(
     chosen = choose_controls(game, source, new, existing, controls, truth)
     if not existing.rows:
         source.notes += _control_warnings(kind, new, chosen, truth)
+    elif controls is None:
+        source.notes += _notes_on_unused_answers(game, existing, chosen)
     source.notes += _place_warnings(game, source.rows, hidden_places)
     random.Random(game.slug).shuffle(new)
     return Plan(game, source, pictures, all_labels, existing, new, chosen, hidden_places)
@@ -126,15 +128,23 @@ def _check_updates(
     """Reject the updates that cannot be made, and the others too unless they are `allowed`."""
     met = {name for some in batches(existing.answered) for name in not_recastable(game, some)}
     problem, impossible = truth_checker(kind), set()
+    passed_over: set[str] = set()
     for row in existing.updating:
-        has_new_answer = source.truth_column in existing.updates[row.name].cells
-        cause = problem(row) if has_new_answer else ""
+        update = existing.updates[row.name]
+        cause = problem(row) if source.truth_column in update.cells else ""
         if not cause and row.name in met and row.name in existing.controls:
             cause = MET_CONTROL
+        # Stored as a plain cell, an answer would never seem new again, and make no control.
+        if not source.truth_column and (hidden := [*filter(game.hides, update.cells)]):
+            cause = f"it changes {hidden[0]!r}, a column of known answers that is not read as one"
+            passed_over.update(hidden)
         if cause:
             source.reject(row, cause, "truth")
             impossible.add(row.name)
     existing.drop(impossible)
+    if passed_over:
+        text = f"The game took its known answers from the column {min(passed_over)!r}."
+        source.note(text, Advice("To use the new ones, choose it again", ["truth-column"]))
     if existing.updates and not allowed:
         _hold_updates(game, source, existing)
     if met := met - impossible:
@@ -161,6 +171,16 @@ def _hold_updates(game: Game, source: Source, existing: Existing) -> None:
         text += " A task that gains a known answer would become a control."
     source.note(text, advice)
     existing.drop({*existing.updates})
+
+
+def _notes_on_unused_answers(game: Game, existing: Existing, controls: Set[str]) -> Iterator[Note]:
+    if unused := sum(bool(row.truth) and row.name not in controls for row in existing.rows):
+        advice = Advice("To switch them, give a number of controls", ["controls"])
+        yield Note(
+            f"An earlier import left {counted(unused, 'task')} open that had a known answer, "
+            "and this one does too.",
+            *[] if game.rounds.exists() else [advice],
+        )
 
 
 def _hides_place(game: Game, row: SourceRow) -> bool:

@@ -172,7 +172,7 @@ class Source:
 
     def data(self, row: SourceRow) -> dict[str, str]:
         if not row.line:  # It is a file, and has at most its folder's label.
-            return {self.truth_column: row.cells} if self.truth_from_folders else {}
+            return {self.truth_column: row.truth and row.cells} if self.truth_from_folders else {}
         cells = dict(zip(self.columns, row.cells.split("\0"), strict=False))
         if not row.truth and self.truth_column in cells:  # The cell may have said NA.
             cells[self.truth_column] = ""

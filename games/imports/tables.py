@@ -101,6 +101,9 @@ def read_rows(source: Source, parts: Sequence[Part], options: Options, layout: L
     if reader.with_several_images:
         rows = counted(reader.with_several_images, "row")
         source.note(f"A task shows one image, so players see only the first of several in {rows}.")
+    if repeats := reader.made_ids.total() - len(reader.made_ids):
+        text = f"Each row is a task, though {repeats:,} of them repeat what an earlier row shows."
+        source.note(text, Advice("To keep one of each, choose a column of ids", ["id-column"]))
     return reader.named_files
 
 
@@ -144,6 +147,8 @@ class RowReader:
                 row.check(needs_item=not source.lack_of_items)
                 row.named_for_file = bool(row.paths) and "id" not in at and not self.row_numbers
                 first = row if row.named_for_file else self.by_id.setdefault(row.name, row)
+                if first.table != row.table:
+                    raise _shared_ids(first, row)
                 if first is not row:
                     raise ItemError(f"{source.place_of(first)} has the same id", "id")
                 source.rows.append(row)
@@ -205,6 +210,14 @@ class RowReader:
         row.paths += (path,)
         self.named_files.add(path)
         return path
+
+
+def _shared_ids(first: SourceRow, row: SourceRow) -> SourceError:
+    """Splits are often each numbered from the start, and all but one would be rejected whole."""
+    return SourceError(
+        f"{first.table} and {row.table} both have the id {row.name[:60]!r}.",
+        Advice("If each table numbers its own rows, choose no column of ids", ["id-column"]),
+    )
 
 
 def read_candidates(cell: str) -> tuple[str, ...]:

@@ -138,7 +138,10 @@ class ChoicesForm(forms.Form):
 
     def is_previewed(self) -> bool:
         """Whether the preview on the page shows what these choices would read."""
-        return "error" not in self.upload.report and self.changed <= {"controls"}
+        report = self.upload.report
+        # Another number of controls can switch the tasks that the game has.
+        harmless = set() if report.get("skipped") or report.get("updated") else {"controls"}
+        return "error" not in report and self.changed <= harmless
 
     def choices(self) -> dict[str, Any]:
         choices = dict(self.cleaned_data)

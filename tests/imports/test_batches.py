@@ -53,13 +53,57 @@ def test_tasks_without_a_fingerprint_are_known_after_their_folder_has_moved(tmp_
 
 
 def test_of_copies_the_one_with_a_known_answer_is_kept_and_the_others_are_named(tmp_path):
-    names = ["a.png", "cat/b.png", "dog/c.png"]
+    names = ["a.png", "cat/b.png"]
     result = run(write(tmp_path / "in", dict.fromkeys(names, picture(0))))
     assert truths() == {"cat/b.png": "cat"}
-    assert result.rejected == [
-        "Rejected a.png: it is a copy of cat/b.png",
-        "Rejected dog/c.png: it is a copy of cat/b.png, whose known answer is 'cat' and not 'dog'",
-    ]
+    assert result.rejected == ["Rejected a.png: it is a copy of cat/b.png"]
+
+
+def test_copies_with_different_known_answers_make_no_control(tmp_path):
+    copies = dict.fromkeys(["cat/b.png", "dog/c.png"], picture(0))
+    result = run(write(tmp_path / "in", copies), "--labels=cat,dog")
+    assert truths() == {"cat/b.png": ""}
+    assert "'cat' and not 'dog', so neither answer is used" in result.rejected[0]
+    write(tmp_path / "mended", {"cat/b.png": picture(0)})
+    run(tmp_path / "mended", "--update")
+    assert truths() == {"cat/b.png": "cat"}
+
+
+def test_a_retagged_photo_is_known_under_any_name_and_from_any_card(tmp_path):
+    for card, seed in ("May", 1), ("June", 2):
+        run(write(tmp_path / card, {"1.jpg": picture(seed, "JPEG")}), "--labels=cat,dog")
+    (exif := Image.Exif())[270] = "a cat"
+    tagged = {
+        "cat/tom.jpg": picture(1, "JPEG", exif=exif),
+        "1.jpg": picture(2, "JPEG", exif=exif, comment="seen"),
+    }
+    run(write(tmp_path / "sorted.zip", tagged), "--update")
+    assert truths() == {"1.jpg": "cat", "June/1.jpg": ""}
+
+
+def test_an_edited_caption_does_not_add_its_photo_again(tmp_path):
+    folder = write(tmp_path / "in", pictures("a.png", "b.png"))
+    for caption in "one", "One":
+        result = run(write(folder, {"t.csv": f"image,text\na.png,{caption}\nb.png,two"}))
+    assert "with a different text" in result.rejected[0]
+    assert Task.objects.count() == 2
+
+
+def test_a_new_text_file_under_an_old_name_is_added(tmp_path):
+    for text in "one", "two":
+        run(write(tmp_path / text, {"a.txt": text, "b.txt": "same"}))
+    assert set(truths()) == {"a.txt", "b.txt", "two/a.txt"}
+
+
+def test_splits_that_each_number_their_rows_are_not_cut_to_one(tmp_path):
+    folder = write(tmp_path / "in", {"train.csv": "id,text\n0,a", "test.csv": "id,text\n0,b"})
+    with pytest.raises(CommandError, match=r"both have the id '0'.*--id-column"):
+        run(folder)
+    assert "Added 2 " in run(folder, "--id-column=").out
+
+
+def test_rows_that_repeat_without_ids_are_counted_in_a_note(table):
+    assert "1 of them repeat" in run(table("text,worker\na,x\na,y\nb,x\n")).out
 
 
 def test_rows_with_their_own_ids_or_texts_may_share_a_picture(tmp_path):

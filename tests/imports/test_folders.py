@@ -136,3 +136,21 @@ def test_a_zip_whose_names_are_in_a_dos_code_page_asks_for_it(tmp_path, name, wr
         run(path)
     run(path, f"--encoding={given}")
     assert controls() == {name: 1}
+
+
+@pytest.mark.parametrize("name", ["unsup", "to_sort", "New folder (2)", "Photos from 2023"])
+def test_a_folder_of_unsorted_files_is_no_label_unasked(tmp_path, name):
+    with pytest.raises(CommandError, match="look like"):
+        run(write(tmp_path / "in", pictures("cat/1.png", f"{name}/2.png")))
+
+
+def test_records_beside_single_photos_are_no_tables(tmp_path):
+    records = {f"{n}.png.json": f'{{"title": "{n}.png", "views": 3}}' for n in "ab"}
+    run(write(tmp_path / "in", pictures("a.png", "b.png") | records))
+    assert set(truths()) == {"a.png", "b.png"}
+
+
+def test_hugging_faces_captions_come_with_their_pictures(tmp_path):
+    files = pictures("a.png") | {"metadata.csv": "file_name,text\na.png,A cat"}
+    assert not run(write(tmp_path / "in", files)).rejected
+    assert set(truths()) == {"a.png"}

@@ -130,3 +130,16 @@ def test_a_control_that_players_have_met_is_corrected_only_in_the_admin(table):
     with pytest.raises(CommandError, match="Nothing"):
         run(table(sheet_of([met], lambda _: other)), "--update")
     assert truths()[met.name] != other
+
+
+def test_new_answers_are_not_used_up_by_a_run_that_forgets_their_column(table):
+    run(table("id,text,species\n1,a,cat\n2,b,\n"), "--truth-column=species")
+    sheet = table("id,text,species\n1,a,cat\n2,b,cat\n")
+    assert "choose it again with --truth-column" in run(sheet, "--update").out
+    run(sheet, "--update", "--truth-column=species")
+    assert controls() == {"cat": 2}
+
+
+def test_known_answers_that_make_no_control_are_counted_in_a_note(table):
+    run(table(FIRST), "--controls=1")
+    assert "left 2 tasks open that had a known answer" in run(table(FIRST), "--update").out

@@ -154,8 +154,22 @@ def test_a_sheet_sent_again_updates_its_tasks_as_the_preview_showed(admin_client
 def test_no_update_is_made_that_a_preview_did_not_show(admin_client, game):
     first, second = (send(admin_client, game, f"id,text,site\n1,a,{site}") for site in "xy")
     press(admin_client, first, "import")
-    assert "it would change site" in press(admin_client, second, "import")
+    assert "changed since the preview" in press(admin_client, second, "import")
     assert game.tasks.get().data == {"site": "x"}
+
+    press(admin_client, send(admin_client, game, "id,text,site\n1,a,z"), "import")
+    assert "changed since the preview" in press(admin_client, second, "import")
+    assert "1 task updated" in press(admin_client, second, "import")
+    assert game.tasks.get().data == {"site": "y"}
+
+
+def test_stored_tasks_switch_roles_only_after_a_preview(admin_client, game):
+    press(admin_client, send(admin_client, game), "import")
+    address = send(admin_client, game)
+    assert "Nothing is stored yet" in press(admin_client, address, "import", controls=1)
+    assert not game.tasks.filter(truth="").exists()
+    press(admin_client, address, "import")
+    assert game.tasks.filter(truth="").count() == 1
 
 
 def test_a_table_too_large_for_the_web_process_is_sent_to_the_command(
