@@ -67,7 +67,9 @@ def choose_header(head: list[Row], expected: set[str], header_row: int | None) -
 
     best = max(range(len(head)), key=lambda index: (matches(index), index == likeliest, -index))
     notes = []
-    if best and matches(best) < (2 if any(map(shapes.spans, range(best))) else 1):
+    rivals = [index for index in range(best) if shapes.spans(index)]
+    is_sure = matches(best) > 1 and not any(map(matches, rivals)) if rivals else matches(best) > 0
+    if best and not is_sure:
         text = f"Row {head[best].line} was taken as the header, and what is above it as a title."
         notes.append(Note(text, CHOOSE_HEADER))
     return Header(head[best], matches(best), notes)
@@ -103,8 +105,7 @@ class _Shapes:
 
     def spans(self, index: int) -> bool:
         """Whether it fills the columns in use. A data frame's first column has no name."""
-        cells = self.filled[index]
-        return cells.keys() >= set(self.used[1:]) and len(cells) >= min(len(self.used), 2)
+        return self.filled[index].keys() >= set(self.used[1:])
 
     def is_names(self, index: int) -> bool:
         return not any(map(NUMBER_OR_DATE.fullmatch, self.filled[index].values()))

@@ -76,6 +76,18 @@ def test_unnamed_and_repeated_columns_get_names(read):
     assert read(",id,text,x,X\n0,1,a,b,c\n")[0] == ["column 1", "id", "text", "x", "x 5"]
 
 
+@pytest.mark.parametrize("count", [1, 2, 30])
+def test_a_data_frame_of_one_column_keeps_its_header(read, count):
+    rows = [[str(number), "Lovely"] for number in range(count)]
+    table = read("\n".join(map(",".join, [["", "text"], *rows])))
+    assert (table.columns, table.cells, table.notes) == (["column 1", "text"], rows, "")
+
+
+def test_a_row_of_values_that_outdoes_the_header_in_expected_names_is_noted(read):
+    table = read("image,a,b\n1.jpg,x,y\n2.jpg,id,text\n", expected=["id", "text", "image"])
+    assert "Row 3 was taken as the header" in table.notes
+
+
 def test_utf_8_is_never_taken_for_windows_1252(read):
     assert read('id,text\r\n0,",é日"\r\n')[1][0].cells[1] == ",é日"
 
