@@ -32,6 +32,7 @@ SEARCHED_FILES, SEARCHED_ADDRESSES = 1000, 16  # The sample is looked for among 
 LISTED = 5  # A note names this many pictures.
 REMARKS = {
     "is_flattened": "These pictures come out nearly uniform, though their files are not",
+    "is_clipped": "These pictures go far beyond the game's scale, so parts are all white or black",
     "has_more_frames": "These files hold several frames or pages, and only the first is shown",
     "has_more_bands": "These pictures have extra bands, which are not shown",
 }

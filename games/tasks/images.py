@@ -37,6 +37,7 @@ class Picture(NamedTuple):
     kind: str = ""  # Only a picture of more than 8 bits has a kind and a scale.
     scale: Scale | None = None
     is_flattened: bool = False  # It is nearly uniform, and its source was not.
+    is_clipped: bool = False  # Much of it lies beyond its scale.
     was_transparent: bool = False
     has_more_frames: bool = False
     has_more_bands: bool = False
@@ -112,7 +113,7 @@ def _header(source: bytes) -> Header:
 
 def _convert(header: Header, scales: Sequence[Scale]) -> Picture:
     # Each step takes the name of the one before, whose memory is then freed.
-    image, scale, is_flattened = header.decode(), None, False
+    image, scale, is_flattened, is_clipped = header.decode(), None, False, False
     if isinstance(image, Image.Image):
         profile, orientation = image.info.get("icc_profile"), orientation_of(image)
     else:
@@ -121,6 +122,7 @@ def _convert(header: Header, scales: Sequence[Scale]) -> Picture:
             levels = image.measure()
             scale = scale_for(levels, scales) or make_scales([levels])[0]
             is_flattened = levels.low < levels.high and scale.contrast(levels) < FAINT
+            is_clipped = scale.clips(levels)
             profile = profile if scale.is_for_photos else None  # It describes the full range.
         image = image.to_image(scale)
     if orientation in finishing.TURNS:
@@ -138,6 +140,7 @@ def _convert(header: Header, scales: Sequence[Scale]) -> Picture:
         header.kind,
         scale,
         is_flattened,
+        is_clipped,
         was_transparent,
         header.has_more_frames,
         header.has_more_bands,

@@ -77,6 +77,12 @@ def test_a_later_batch_of_other_values_is_visible_and_named(run):
     assert "cannot be compared: far.tif, farther.tif." in out
 
 
+def test_pictures_that_burn_out_on_an_earlier_batchs_scale_are_named(run):
+    run({"dim.tif": cell(300)})
+    out = run({"alike.tif": cell(330), "bright.tif": cell(3000)})
+    assert "all white or black: bright.tif." in out
+
+
 def test_a_picture_far_outside_the_sample_is_visible_and_named(run, monkeypatch):
     monkeypatch.setattr(pictures, "SAMPLE", 1)
     out = run({"low.tif": cell(300), "high.tif": cell(300, 30000)})

@@ -35,6 +35,13 @@ class Scale(NamedTuple):
     def contrast(self, levels: Levels) -> float:
         return self.grey(levels.high) - self.grey(levels.low)
 
+    def clips(self, levels: Levels) -> bool:
+        """Whether half of the picture, or a third of its range, becomes black or white."""
+        low, high = self.values[0], self.values[-1]
+        shown = min(high, levels.high) - max(low, levels.low)
+        fits = low <= levels.middle <= high and shown >= (levels.high - levels.low) * 2 / 3
+        return levels.has_signal and not fits
+
     def suits(self, levels: Levels) -> bool:
         low, high = self.values[0], self.values[-1]
         margin = (high - low) / 4
