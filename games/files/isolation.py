@@ -80,7 +80,7 @@ class Child:
     def __init__(self) -> None:
         # Celery's workers may not have children through multiprocessing.
         self.process: Any = subprocess.Popen(
-            [PYTHON, "-P", "-c", f"from {__name__} import _serve; _serve()"],
+            [PYTHON, "-P", "-c", f"from {__name__} import _serve; _serve({os.getpid()})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -146,8 +146,15 @@ class Child:
             self.process.stdin.close()
 
 
-def _serve() -> None:
-    """It ends when its input does, and so with the process that started it."""
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot end a busy child, and no longer watches its memory."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
+
+
+def _serve(parent: int) -> None:
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     if sys.platform != "win32":
         os.nice(NICENESS)
     gc.set_threshold(100_000)  # Readers make many objects, and few cycles.

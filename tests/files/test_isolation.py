@@ -1,5 +1,8 @@
 import os
+import subprocess
+import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -50,6 +53,18 @@ def test_an_idle_process_is_ended(monkeypatch):
 def test_a_process_that_stays_large_is_not_kept(monkeypatch):
     monkeypatch.setattr(isolation, "IDLE_MEMORY", 1)
     assert not psutil.pid_exists(call_apart(os.getpid, **LIMITS))
+
+
+def test_a_busy_process_does_not_outlive_the_one_that_started_it(tmp_path):
+    began = tmp_path / "began"
+    work = f"import time; open({str(began)!r}, 'w').close(); time.sleep(100)"
+    code = f"from {isolation.__name__} import *; call_apart(exec, {work!r}, **{LIMITS})"
+    with subprocess.Popen([sys.executable, "-c", code]) as parent:
+        wait_for(began.exists)
+        child = psutil.Process(parent.pid).children(recursive=True)[-1]
+        parent.kill()
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: child.status() == psutil.STATUS_ZOMBIE, 10)
 
 
 def fail_late():
