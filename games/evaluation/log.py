@@ -10,12 +10,14 @@ from typing import NamedTuple
 from games.evaluation import peers
 from games.evaluation.columns import KNOWN_LABELS, Reading, choose_columns, log_columns
 from games.evaluation.spellings import match_labels, unwrapped
+from games.tables import limits
 from games.tables.cells import MISSING, Table
 from games.tables.errors import SourceError, some_of
 from games.tables.names import fold
 from games.tables.writing import csv_cell
 
 USUAL = Reading()
+ANSWERS_PER_TASK = 10  # A log may be this many times as large as a table of tasks.
 EXPERT_LABEL = "expert_label"  # In gwap's export of answers, this column holds a control's label.
 Cells = tuple[str, ...]
 
@@ -35,6 +37,7 @@ class Log:
     notes: list[str] = field(default_factory=list)  # What was guessed, or left out.
 
 
+@limits.multiplied(ANSWERS_PER_TASK)
 def read_log(
     path: Path, reading: Reading = USUAL, question: str | None = None, labels: Sequence[str] = ()
 ) -> Log:

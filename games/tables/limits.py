@@ -1,5 +1,9 @@
 """How large a table may be, in any format."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from games.tables.errors import SourceError
 
 MAX_JSON_BYTES = 200_000_000  # JSON is parsed whole, unlike JSON Lines.
@@ -15,6 +19,18 @@ MAX_MEMORY = 1_500_000_000
 MAX_SECONDS = 600
 MAX_TEXT_BYTES = 500_000_000
 
+factor = ContextVar("factor", default=1)
+
+
+@contextmanager
+def multiplied(times: int) -> Iterator[None]:
+    """Within the block, a table may have so many times the rows, cells, text and seconds."""
+    token = factor.set(times)
+    try:
+        yield
+    finally:
+        factor.reset(token)
+
 
 def check_columns(title: str, columns: int) -> None:
     if columns > MAX_COLUMNS:
@@ -22,17 +38,17 @@ def check_columns(title: str, columns: int) -> None:
 
 
 def check_cells(title: str, cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise SourceError(f"{title} has more than {MAX_CELLS:,} cells. Split it.")
+    if cells > (most := MAX_CELLS * factor.get()):
+        raise SourceError(f"{title} has more than {most:,} cells. Split it.")
 
 
 def check_shape(title: str, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS:
-        raise SourceError(f"{title} has more than {MAX_ROWS:,} rows. Split it.")
+    if rows > (most := MAX_ROWS * factor.get()):
+        raise SourceError(f"{title} has more than {most:,} rows. Split it.")
     check_columns(title, columns)
     check_cells(title, rows * columns)
 
 
 def check_text(title: str, size: int) -> None:
-    if size > MAX_TEXT_BYTES:
-        raise SourceError(f"{title} unpacks to more than {MAX_TEXT_BYTES:,} bytes. Split it.")
+    if size > (most := MAX_TEXT_BYTES * factor.get()):
+        raise SourceError(f"{title} unpacks to more than {most:,} bytes. Split it.")

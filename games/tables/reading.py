@@ -63,10 +63,9 @@ def read_table(
 
 def _read_apart(remedy: str, reader: Callable[..., Table], path: Path, *options: object) -> Table:
     """Use another process, for a format that can take far more memory than its file's size."""
-    path = path.absolute()
-    parts = iterate_apart(
-        _parts, reader, path, *options, memory=limits.MAX_MEMORY, seconds=limits.MAX_SECONDS
-    )
+    path, factor = path.absolute(), limits.factor.get()
+    memory, seconds = limits.MAX_MEMORY, limits.MAX_SECONDS * factor
+    parts = iterate_apart(_parts, factor, reader, path, *options, memory=memory, seconds=seconds)
     try:
         with ONE_READER:
             table: Table = next(parts)
@@ -76,8 +75,11 @@ def _read_apart(remedy: str, reader: Callable[..., Table], path: Path, *options:
     return table
 
 
-def _parts(reader: Callable[..., Table], path: Path, *options: object) -> Iterator[Any]:
+def _parts(
+    factor: int, reader: Callable[..., Table], path: Path, *options: object
+) -> Iterator[Any]:
     """The table without its rows, and then its rows in batches."""
+    limits.factor.set(factor)  # This is another process, which does not know it.
     table = reader(path, *options)
     yield replace(table, rows=iter(()))
     batch, size = [], 0

@@ -1,8 +1,12 @@
+import numpy as np
 import pytest
+from arro3.core import Array, Table
+from arro3.io import write_parquet
 
 from games.evaluation.columns import Reading
 from games.evaluation.log import read_labels, read_log
 from games.tables.errors import SourceError
+from games.tables.limits import MAX_ROWS
 from tests.evaluation.test_replay import write
 
 
@@ -128,3 +132,10 @@ def test_an_export_of_labels_gives_only_its_experts_labels_as_controls(log_of, t
     path = table("task,label,decided_by", (0, "a", "expert"), (1, "b", "players"), name="l.csv")
     assert read_labels(path, log_of("a", "b"), experts_only=True) == {"0": "a"}
     assert read_labels(path, log_of("a", "b")) == {"0": "a", "1": "b"}
+
+
+def test_a_log_is_refused_only_at_ten_times_the_rows_of_an_import(tmp_path):
+    tasks = Array(np.zeros(10 * MAX_ROWS + 1, "i1"))
+    write_parquet(Table.from_pydict({"task": tasks}), path := tmp_path / "log.parquet")
+    with pytest.raises(SourceError, match="more than 20,000,000 rows"):
+        read_log(path)
