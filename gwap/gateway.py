@@ -8,9 +8,11 @@ A spawned process imports this module before Django is set up, so it must import
 """
 
 import asyncio
+import ctypes
 import gc
 import multiprocessing
 import os
+import platform
 import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -42,6 +44,7 @@ MAX_CONNECTIONS = 1024
 BODY_STALL_SECONDS = 60
 REPLY_STALL_SECONDS = 600  # A person may pause a download.
 LINGER_SECONDS = 5
+M_ARENA_MAX = -8  # This is glibc's number for the setting.
 PLAY = re.compile(r"/games/[^/]+/(rounds/\d+/)?|/api/v1/play/.*|/health/")
 # Adding tasks waits for images from other sites, so it counts as an upload at any size.
 ADDS_TASKS = re.compile(r"/api/v1/games/[^/]+/tasks/")
@@ -185,6 +188,9 @@ def load_application(path: str) -> Gateway:
             os._exit(1)  # Otherwise this worker would hold the port after its parent is killed.
 
         Thread(target=exit_with_parent, daemon=True).start()
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread reserves 64 MB, and keeps what an upload freed there for itself.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     application = Gateway(import_string(path))
     gc.freeze()  # Otherwise garbage collection would walk all of Django while a game is locked.
     gc.set_threshold(20_000)

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from games.api.endpoints import StaffEndpoint, Strict, valid
 from games.catalog.models import MAX_LABELS
 from games.catalog.roles import Ability
+from games.imports.allowance import upload_allowance
 from games.imports.formats import read_request, read_source
 from games.imports.known_answers import labels_of
 from games.imports.planning import plan_import
@@ -199,7 +200,7 @@ class TasksView(StaffEndpoint):
         how = {name: values[name] for name in ("columns", *READING_OPTIONS)}
         options = Options(**how, needs_candidates=game.kind.per_task)
         try:
-            with scratch_folder() as scratch:
+            with scratch_folder() as scratch, upload_allowance() as options.allowance:
                 (folder := scratch / "files").mkdir()
                 for name, content in values.get("files", {}).items():
                     (folder / name).write_bytes(content)

@@ -39,7 +39,7 @@ def read_folders(
         raise SourceError("This game's tasks need candidates, so list the files in a table.")
     has_media = any(map(is_media, names))
     texts = [] if has_media else [name for name in names if is_text(name)]
-    rows = [*_text_rows(source, files, texts, options.encoding)]
+    rows = [*_text_rows(source, files, texts, options)]
     rows += media_rows(source, sorted({*names} - {*texts}))
     folders = {PurePosixPath(row.name).parent.parts for row in rows} - {()}
     layout.has_folders = bool(folders)
@@ -75,7 +75,7 @@ def is_text(name: str) -> bool:
 
 
 def _text_rows(
-    source: Source, files: Folder | Archive, names: Sequence[str], encoding: str | None
+    source: Source, files: Folder | Archive, names: Sequence[str], options: Options
 ) -> Iterator[SourceRow]:
     notes: list[Note] = []
     for name in names:
@@ -84,7 +84,7 @@ def _text_rows(
             with files.on_disk(name) as path:
                 if path.stat().st_size > 4 * MAX_TEXT:  # A character takes up to four bytes.
                     raise ItemError(f"its text is longer than {MAX_TEXT:,} characters")
-                found = encoding_of(path, encoding, 4 * MAX_TEXT, notes)
+                found = encoding_of(path, options.encoding, 4 * MAX_TEXT, notes)
                 row.text = "".join(text_lines(path, found)).strip()
             if "\0" in row.text:
                 raise ItemError("it holds a NUL character")
@@ -94,6 +94,8 @@ def _text_rows(
         except SourceError as error:
             source.reject(row, error.text.rstrip("."))
         else:
+            if options.allowance:
+                options.allowance.take(row.text)
             yield row
     source.notes += notes[:1]  # One file is enough to show how the encoding was guessed.
 

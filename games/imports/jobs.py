@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from games.catalog.models import MAX_LABELS, Game
 from games.files.downloads import is_address
+from games.imports.allowance import Allowance, upload_allowance
 from games.imports.file_access import safe_name
 from games.imports.formats import read_source
 from games.imports.known_answers import labels_of
@@ -87,8 +88,9 @@ def process_upload(upload_id: int) -> None:
         return
     layout = Layout()
     try:
-        with scratch_folder() as scratch:
-            report, rejected = _process(upload, _local_path(upload, scratch), layout)
+        with scratch_folder() as scratch, upload_allowance() as allowance:
+            path = _local_path(upload, scratch)
+            report, rejected = _process(upload, path, layout, allowance)
             _store_rejected(upload, rejected, scratch / f"{upload.token}.csv")
     except (Superseded, Game.DoesNotExist):
         return
@@ -128,7 +130,9 @@ def _store_rejected(upload: Upload, rows: Table, path: Path) -> None:
         storage.delete(name)  # Another run came first, or the upload was deleted meanwhile.
 
 
-def _process(upload: Upload, path: Path, layout: Layout) -> tuple[dict[str, Any], Table]:
+def _process(
+    upload: Upload, path: Path, layout: Layout, allowance: Allowance
+) -> tuple[dict[str, Any], Table]:
     """Preview or import the file. Returns the report for its page, and the rejected rows."""
 
     def progress(step: str, done: int, total: int) -> None:
@@ -140,7 +144,9 @@ def _process(upload: Upload, path: Path, layout: Layout) -> tuple[dict[str, Any]
     labels, controls = choices.pop("labels", []), choices.pop("controls", None)
     if show_place := choices.pop("show_place", False):
         game.show_place = True
-    options = Options(**choices, uploaded=True, needs_candidates=game.kind.per_task)
+    options = Options(
+        **choices, uploaded=True, needs_candidates=game.kind.per_task, allowance=allowance
+    )
     source = read_source(path, [*labels_of(game), *labels], options, layout)
     plan = plan_import(game, source, labels, controls, progress, update=True)
     plan.changed_settings = ["show_place"] if show_place else []

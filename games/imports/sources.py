@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from django.template.defaultfilters import pluralize
 
 from games.files.downloads import DownloadError, download, is_address
+from games.imports.allowance import Allowance
 from games.imports.archives import Archive
 from games.imports.file_access import Folder, NoFiles, suffix_of
 from games.tables.errors import Advice, Note, SourceError
@@ -127,6 +128,7 @@ class Options:
     link: bool = False  # Whether to leave images at their addresses.
     uploaded: bool = False  # An upload has no files beside it, and its columns may be guessed.
     needs_candidates: bool = False
+    allowance: Allowance | None = None  # The command has none, as it serves no players.
 
 
 # The options that a user sets by these names, in the command and in the API.

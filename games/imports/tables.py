@@ -35,7 +35,6 @@ from games.tables.names import fold
 from games.tables.reading import read_table
 from games.tasks.items import ItemError, ItemKind
 
-MAX_UPLOADED_TABLE = 250_000_000  # Its rows are held by a process that may also serve players.
 MAX_CANDIDATES = 50
 MAX_CANDIDATE_LENGTH = 300
 SAMPLE_ROWS = 100
@@ -66,11 +65,11 @@ class Part:
 
 
 def open_table(path: Path, title: str, find: Find, options: Options) -> Part:
-    if options.uploaded and path.stat().st_size > MAX_UPLOADED_TABLE:
-        limit = f"{MAX_UPLOADED_TABLE // 10**6} MB"
-        raise SourceError(f"{title} is larger than {limit}. Split it, or use `gwap import`.")
     how = options.encoding, options.sheet, options.header_row
-    return Part(title, read_table(path, expected_names(options), *how), find)
+    table = read_table(path, expected_names(options), *how)
+    if options.allowance:
+        table.rows = options.allowance.counting(table.rows)
+    return Part(title, table, find)
 
 
 def read_rows(source: Source, parts: Sequence[Part], options: Options, layout: Layout) -> set[str]:

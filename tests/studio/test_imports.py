@@ -175,5 +175,5 @@ def test_stored_tasks_switch_roles_only_after_a_preview(admin_client, game):
 def test_a_table_too_large_for_the_web_process_is_sent_to_the_command(
     admin_client, game, monkeypatch
 ):
-    monkeypatch.setattr("games.imports.tables.MAX_UPLOADED_TABLE", len(PETS) - 1)
+    monkeypatch.setattr("games.imports.allowance.MAX_MEMORY", 100)
     assert "or use `gwap import`" in admin_client.get(send(admin_client, game)).text
