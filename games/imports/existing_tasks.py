@@ -18,7 +18,7 @@ from games.imports.pictures import Pictures
 from games.imports.sources import BATCH, CORES, Source, SourceRow
 from games.inference.questions.base import Question
 from games.jobs.status import Progress
-from games.tables.errors import some_of
+from games.tables.errors import Advice, some_of
 from games.tables.names import fold
 from games.tasks.adding import OWN_FIELDS, stored_names
 from games.tasks.images import is_downloaded_from
@@ -83,6 +83,7 @@ def compare_with_game(
     if not game.pk:
         return source.rows, Existing()
     new, existing, kind = [], Existing(), game.kind
+    ids_are_reused = False
 
     def difference(row: SourceRow) -> ItemError | None:
         """It may read files, so it runs in threads, and makes no query."""
@@ -107,6 +108,7 @@ def compare_with_game(
             for row, error in zip(repeated, run(difference, repeated), strict=True):
                 if error:
                     source.reject(row, error, "id")
+                    ids_are_reused |= _has_other_files(row, tasks[row.name])
                     continue
                 existing.rows.append(row)
                 if tasks[row.name].truth:
@@ -114,7 +116,16 @@ def compare_with_game(
                 if update := _update_for(game, kind, source, row, tasks[row.name]):
                     existing.updates[row.name] = update
             progress("Comparing", number * BATCH + len(batch), len(source.rows))
+    if ids_are_reused:
+        advice = Advice("If they are a new batch, choose no column of ids", ["id-column"])
+        source.note("Some rows have the id of a task with other files.", advice)
     return new, existing
+
+
+def _has_other_files(row: SourceRow, task: Any) -> bool:
+    """Each card's sheet may number its photos from 1. Without ids, their content would tell."""
+    is_comparable = row.fingerprint and task.fingerprint and row.text == task.text
+    return bool(is_comparable) and row.fingerprint != task.fingerprint and not row.named_for_file
 
 
 def different_item(pictures: Pictures, row: SourceRow, task: Any) -> str:

@@ -186,11 +186,13 @@ def _hide_columns(plan: Plan) -> None:
 
 
 def _update_tasks(plan: Plan, truth: Callable[[SourceRow], str]) -> None:
-    """In this order, an import that is stopped leaves a difference that the next one finds."""
-    for batch in batches(plan.answered, BATCH):
-        make_controls(plan.game, {row.name: truth(row) for row in batch})
+    """A task changes whole or not at all, so the run after a stop finds what is left to do."""
+    answers = {row.name: truth(row) for row in plan.answered}
     for updates in batches(plan.existing.updates.items(), BATCH):
-        update_columns(plan.game, {name: update.new_cells for name, update in updates})
+        with transaction.atomic():
+            if truths := {name: answers[name] for name, _ in updates if name in answers}:
+                make_controls(plan.game, truths)
+            update_columns(plan.game, {name: update.new_cells for name, update in updates})
     _hide_columns(plan)
 
 

@@ -151,6 +151,8 @@ class ChoicesForm(forms.Form):
         columns = {role: choices.pop(role) for role in roles() if role in choices}
         # Another table has its own sheets, another sheet its own header, and so on downwards.
         changed = self.changed
+        if "row_numbers" in changed and not columns.get("id"):
+            columns.pop("id", None)  # The page showed none while the numbers stood in for it.
         if "table" in changed:
             choices |= {"sheet": "", "row_numbers": False}
         if changed & {"table", "sheet"} or not ("header_row" in changed or self.chose_header):

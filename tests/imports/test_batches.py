@@ -151,3 +151,14 @@ def test_no_ids_are_made_up_beside_a_column_that_may_hold_them(table):
         run(source)
     assert "Added 2 " in run(source, "--id-column=").out
     assert "Skipped 2 " in run(table("user_id,text\nu,a\nu,b\n")).out
+
+
+def test_a_second_card_whose_sheet_uses_the_same_ids_is_told_the_way_on(tmp_path):
+    sheet = {"t.csv": "id,image\n1,a.png"}
+    run(write(tmp_path / "May", sheet | {"a.png": picture(1)}))
+    june = write(tmp_path / "June", sheet | {"a.png": picture(2)})
+    with pytest.raises(CommandError, match=r"new batch.*--id-column"):
+        run(june)
+    for card in june, tmp_path / "May":
+        run(card, "--id-column=", "--update")
+    assert Task.objects.count() == 2

@@ -143,3 +143,17 @@ def test_new_answers_are_not_used_up_by_a_run_that_forgets_their_column(table):
 def test_known_answers_that_make_no_control_are_counted_in_a_note(table):
     run(table(FIRST), "--controls=1")
     assert "left 2 tasks open that had a known answer" in run(table(FIRST), "--update").out
+
+
+def test_an_update_that_was_stopped_is_completed_by_the_next_run(table, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    run(table("id,text,truth\n1,a,\n"), "--labels=cat,dog")
+    sheet = table("id,text,truth\n1,a,cat\n")
+    with monkeypatch.context() as patch:
+        patch.setattr("games.imports.storing.update_columns", stop)
+        with pytest.raises(CommandError, match="Stopped"):
+            run(sheet, "--update")
+    run(sheet, "--update")
+    assert (truths(), Task.objects.get().data) == ({"1": "cat"}, {"truth": "cat"})

@@ -177,3 +177,11 @@ def test_a_table_too_large_for_the_web_process_is_sent_to_the_command(
 ):
     monkeypatch.setattr("games.imports.allowance.MAX_MEMORY", 100)
     assert "or use `gwap import`" in admin_client.get(send(admin_client, game)).text
+
+
+def test_the_column_of_ids_comes_back_when_row_numbers_are_turned_off(admin_client, game):
+    address = send(admin_client, game, "id,text\nk7,a")
+    press(admin_client, address, "preview", row_numbers=True)
+    press(admin_client, address, "preview", row_numbers=False)
+    press(admin_client, address, "import")
+    assert game.tasks.get().name == "k7"
