@@ -149,7 +149,9 @@ class Child:
 def _end_with(parent: int) -> None:
     """A parent that is killed cannot end a busy child, and no longer watches its memory."""
     with suppress(psutil.NoSuchProcess):
-        psutil.Process(parent).wait()
+        process = psutil.Process(parent)
+        while process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(10 * WATCH_SECONDS)
     os._exit(1)
 
 

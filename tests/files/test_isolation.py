@@ -63,8 +63,8 @@ def test_a_busy_process_does_not_outlive_the_one_that_started_it(tmp_path):
         wait_for(began.exists)
         child = psutil.Process(parent.pid).children(recursive=True)[-1]
         parent.kill()
-    with suppress(psutil.NoSuchProcess):
-        wait_for(lambda: child.status() == psutil.STATUS_ZOMBIE, 10)
+        with suppress(psutil.NoSuchProcess):  # Nobody has waited for the parent yet.
+            wait_for(lambda: child.status() == psutil.STATUS_ZOMBIE, 10)
 
 
 def fail_late():
