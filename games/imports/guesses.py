@@ -36,6 +36,7 @@ NOT_LABEL_FOLDERS = NOT_LABELS | {
         r"|(new|untitled) folder.*"
     ),
 }
+NO_CLASS = "-1"  # Hugging Face and scikit-learn give this to the rows that have no label.
 NAME_THEM = Advice("Name the real labels", ["labels"])
 
 
@@ -61,6 +62,12 @@ def check_folder_names(names: Sequence[str]) -> None:
 
 def check_column(column: str, names: Sequence[str]) -> None:
     """One such name may be a label, like `train` among vehicles, so all must be in doubt."""
+    if NO_CLASS in names and ("0" in names or len(names) == 1):  # Classes are numbered from 0.
+        raise SourceError(
+            f"The column {column!r} would give the labels {some_of(names)}, but {NO_CLASS} often "
+            "means no label. Its rows are open tasks unless you name it too, after the others.",
+            NAME_THEM,
+        )
     for what, pattern in NOT_LABELS.items():
         if names and all(re.fullmatch(pattern, words(name)) for name in names):
             raise SourceError(

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from games.catalog.models import MAX_LABELS, Game, Label
 from games.design.changes import Refused, check_more_labels
 from games.imports.existing_tasks import Existing
-from games.imports.guesses import check_column, check_spellings
+from games.imports.guesses import NO_CLASS, check_column, check_spellings
 from games.imports.pictures import check_picture
 from games.imports.sources import Source, SourceRow, counted
 from games.inference.questions.base import NotAnAnswer, Question
@@ -35,10 +35,12 @@ def tidy_known_answers(game: Game, source: Source, given: Sequence[str]) -> None
         if (takes_one or cell in MISSING) and (entry := only_entry(cell)) != cell
         if fold(cell) not in labels
     }
+    if takes_one and labels and not resembling(NO_CLASS, labels):
+        tidy[NO_CLASS] = ""
     missing = Counter[str]()
-    for row in source.rows if tidy else ():
+    for row in source.rows if tidy.keys() & cells else ():
         if row.truth in tidy and row.truth not in row.candidates:
-            missing[row.truth] += row.truth in MISSING
+            missing[row.truth] += row.truth in (*MISSING, NO_CLASS)
             row.truth = tidy[row.truth]
     for cell, count in (+missing).items():
         text = (

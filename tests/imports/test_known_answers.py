@@ -103,3 +103,12 @@ def test_spellings_that_may_be_one_label_stop_the_import_until_the_labels_are_na
 def test_signs_tell_labels_apart(table):
     run(table(*({"truth": cell} for cell in ["A", "A+", "A-", "1", "-1"])))
     assert len(controls()) == 5
+
+
+@pytest.mark.parametrize(("labels", "last"), [("0,1", ""), ("0,1,-1", "-1")])
+def test_minus_one_is_a_label_only_if_it_is_named_as_one(table, labels, last):
+    source = table(*({"truth": n} for n in (0, 1, -1)))
+    with pytest.raises(CommandError, match="-1 often means no label"):
+        run(source)
+    run(source, f"--labels={labels}")
+    assert truths() == {"0": "0", "1": "1", "2": last}
