@@ -5,8 +5,8 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 NEWEST_PYTHON ?= 3.15
 # They start the site, play rounds, and go through each library that gwap needs.
 ACROSS_VERSIONS = tests/site/test_serving.py tests/site/test_redis_tls.py tests/tables \
-	tests/tasks/test_recordings.py tests/tasks/test_converting.py tests/tasks/test_images.py tests/tasks/test_picture_formats.py \
-	tests/api/test_keys.py \
+	tests/tasks/test_recordings.py tests/tasks/test_converting.py tests/tasks/test_images.py \
+	tests/tasks/test_picture_formats.py tests/api/test_keys.py \
 	tests/play/test_browser.py::test_a_round_by_keyboard_keeps_focus_and_logs_no_error
 
 .PHONY: demo test test-quick test-postgres test-oracles test-newest test-lowest wheels lint pin messages

@@ -47,16 +47,15 @@ def make_photo(side: int) -> bytes:
     return photo.getvalue()
 
 
-def write_images(path: Path, count: int, side: int) -> Iterator[Path]:
+def write_images(path: Path, count: int, photo: bytes) -> Iterator[Path]:
     """Write one ZIP after another at the path, as many as keep each within MAX_ZIP_BYTES."""
-    photo = make_photo(side)
     at_once = MAX_ZIP_BYTES // len(photo)
     for first in range(0, count, at_once):
         with ZipFile(path, "w") as archive:
             for n in range(first, min(first + at_once, count)):
-                # A comment makes each file differ, since an import leaves out repeats.
-                comment = b"\xff\xfe\0\x0c%010d" % n
-                archive.writestr(f"{n}.jpg", photo[:2] + comment + photo[2:])
+                # A private segment makes each file differ, since an import leaves out copies.
+                segment = b"\xff\xef\0\x0c%010d" % n
+                archive.writestr(f"{n}.jpg", photo[:2] + segment + photo[2:])
         yield path
 
 
@@ -91,6 +90,7 @@ def main() -> int:
     parser.add_argument("--rows", type=int, default=277_000)
     parser.add_argument("--images", type=int, default=30_000)
     parser.add_argument("--side", type=int, default=640, help="of an image, in pixels")
+    parser.add_argument("--photo", type=Path, help="a JPEG to use in place of a made-up one")
     args = parser.parse_args()
     met = True
     with ExitStack() as stack:
@@ -102,7 +102,8 @@ def main() -> int:
         if args.rows:
             sources[f"{args.rows:,} rows"] = [write_rows(folder / "rows.csv", args.rows)]
         if args.images:
-            zips = write_images(folder / "i.zip", args.images, args.side)
+            photo = args.photo.read_bytes() if args.photo else make_photo(args.side)
+            zips = write_images(folder / "i.zip", args.images, photo)
             sources[f"{args.images:,} images"] = zips
         print("| import | seconds | CPU seconds | peak MB | a player's wait, median / worst ms |")
         print("| --- |" + " ---: |" * 4)

@@ -3,15 +3,12 @@
 import os
 import posixpath
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
 from pathlib import Path
 from typing import IO, NoReturn
 
 from games.tables.errors import SourceError
-from games.tables.names import fold
 from games.tasks.images import MAX_BYTES
 from games.tasks.items import ItemError
 
@@ -117,33 +114,3 @@ class Folder:
                 yield from self.walk(reject, path)
             else:
                 yield name
-
-
-class Listing:
-    """The files of a folder or a ZIP, which it finds however a table spells their paths."""
-
-    def __init__(self, names: Iterable[str], title: str) -> None:
-        self.names, self.title = dict.fromkeys(names), title
-
-    @cached_property
-    def by_loose_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for name in self.names:
-            for key in {fold(name), fold(f"{self.title}/{name}"), fold(posixpath.basename(name))}:
-                found.setdefault(key, []).append(name)
-        return found
-
-    def find(self, name: str, folder: str) -> str:
-        """The file at this path from `folder`, or else the only one that is called so."""
-        plain = unicodedata.normalize("NFC", name.replace("\\", "/"))
-        path = posixpath.normpath(posixpath.join(folder, plain))
-        if path in self.names:
-            return path
-        if path.startswith(("/", "../")):
-            raise ItemError(f"{name} leads outside {self.title}")
-        match self.by_loose_name.get(fold(path)) or self.by_loose_name.get(fold(plain), []):
-            case [only]:
-                return only
-            case [one, other, *_]:
-                raise ItemError(f"{name} could be {one} or {other}; give its whole path")
-        raise ItemError(f"there is no file {name} in {self.title}")

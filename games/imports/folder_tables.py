@@ -1,13 +1,14 @@
 """The tables in a folder or a ZIP: which are read, and what becomes of the files beside them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
-from posixpath import basename, dirname, splitext
+from functools import cached_property, partial
+from posixpath import basename, dirname, join, normpath, splitext
+from unicodedata import normalize
 
 from games.imports.archives import Archive
 from games.imports.columns import holds_tasks, names_its_files
-from games.imports.file_access import Folder, Listing, suffix_of
+from games.imports.file_access import Folder, suffix_of
 from games.imports.folders import is_text, media_rows
 from games.imports.guesses import is_split
 from games.imports.sources import (
@@ -22,16 +23,52 @@ from games.imports.sources import (
 )
 from games.imports.tables import Part, open_table, read_rows
 from games.tables.errors import Advice, SourceError, some_of
+from games.tables.names import fold
 from games.tables.reading import SUFFIXES
+from games.tasks.items import ItemError
 
 MAX_TABLES = 100  # More JSON files than this are taken for notes on single pictures.
 CHOOSE_TABLE = Advice("Choose one, or all,", ["table"])
 
 
+class Listing:
+    """The files of a folder or a ZIP, which it finds however a table spells their paths."""
+
+    def __init__(self, names: Iterable[str], title: str) -> None:
+        self.names, self.title = dict.fromkeys(names), title
+
+    @cached_property
+    def by_loose_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            spellings = {name, f"{self.title}/{name}", basename(name)}
+            if is_media(name):  # Kaggle's tables leave out the suffix.
+                spellings.add(splitext(basename(name))[0])
+            for key in set(map(fold, spellings)):
+                found.setdefault(key, []).append(name)
+        return found
+
+    def find(self, name: str, folder: str) -> str:
+        """The file at this path from `folder`, or else the only one that is called so."""
+        plain = normalize("NFC", name.replace("\\", "/"))
+        path = normpath(join(folder, plain))
+        if path in self.names:
+            return path
+        if path.startswith(("/", "../")):
+            raise ItemError(f"{name} leads outside {self.title}")
+        match self.by_loose_name.get(fold(path)) or self.by_loose_name.get(fold(plain), []):
+            case [only]:
+                return only
+            case [one, other, *_]:
+                raise ItemError(f"{name} could be {one} or {other}; give its whole path")
+        raise ItemError(f"there is no file {name} in {self.title}")
+
+
 def read_tables(
-    source: Source, files: Folder | Archive, listing: Listing, options: Options, layout: Layout
+    source: Source, files: Folder | Archive, names: list[str], options: Options, layout: Layout
 ) -> bool:
     """Add the tables' rows to the source. False if there is no table to read."""
+    listing = Listing(names, files.title)
     with ExitStack() as copies:
 
         def open_part(name: str) -> Part:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from games.imports.archives import DOS_CODE_PAGES, Archive
-from games.imports.file_access import Folder, Listing, NoFiles
+from games.imports.file_access import Folder, NoFiles
 from games.imports.folder_tables import read_tables
 from games.imports.folders import read_folders
 from games.imports.sources import Layout, Options, Source, SourceRow
@@ -42,8 +42,9 @@ def read_source(
 def read_request(records: list[dict[str, Any]], folder: Path, options: Options) -> Source:
     """Read an API request's tasks as a table, whose files are in a folder."""
     # With these columns always there, a missing value rejects its row and not the whole request.
-    needed = ["text", *(["candidates"] if options.needs_candidates else [])]
     given = {fold(column) for record in records for column in record}
+    needed = [] if given == {"id", "truth"} else ["text"]  # Those two can only update tasks.
+    needed += ["candidates"] if options.needs_candidates else []
     needed += [c for kind in ITEM_KINDS.values() if given & {*kind.columns} for c in kind.columns]
     table = read_records("The request", lambda: enumerate(records, 1), more_columns=needed)
     source = Source(files := Folder(folder), options.link)
@@ -67,8 +68,7 @@ def _read_many(
     files: Folder | Archive, labels: Collection[str], options: Options, layout: Layout
 ) -> Source:
     source = Source(files, options.link)
-    names = files.walk(lambda name, cause: source.reject(SourceRow(name), cause))
-    listing = Listing(names, files.title)
-    if not read_tables(source, files, listing, options, layout):
-        read_folders(source, files, list(listing.names), labels, options, layout)
+    names = list(files.walk(lambda name, cause: source.reject(SourceRow(name), cause)))
+    if not read_tables(source, files, names, options, layout):
+        read_folders(source, files, names, labels, options, layout)
     return source

@@ -112,6 +112,12 @@ def test_a_table_that_names_files_in_a_column_of_its_own_is_not_passed_over(sour
     assert truths() == {"1.png": "cat"}
 
 
+def test_a_table_may_leave_out_its_files_suffixes(source):
+    files = {"labels.csv": "id,breed\na1,cat", "train/a1.xml": "<a/>"} | pictures("train/a1.png")
+    run(source(files), "--image-column=id", "--truth-column=breed")
+    assert truths() == {"a1": "cat"}
+
+
 @pytest.mark.parametrize(
     ("sheet", "note"),
     [

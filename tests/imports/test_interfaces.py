@@ -110,7 +110,10 @@ def test_the_api_words_advice_with_its_own_fields_and_updates_when_asked(tmp_pat
     assert "truth from empty to 'cat'" in held["rejected"][0]["detail"]
     assert held["notes"][-1].endswith("import again with update.")
     assert api("POST", path, body | {"update": True})["updated"] == 1
-    assert list(truths(game.slug).values()) == ["cat"]
+    ((name, label),) = truths(game.slug).items()
+    assert label == "cat"
+    api("POST", path, {"tasks": [{"id": name, "truth": "dog"}], "update": True})
+    assert truths(game.slug) == {name: "dog"}
 
 
 @pytest.mark.parametrize(
