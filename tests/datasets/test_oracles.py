@@ -51,7 +51,7 @@ def test_pyarrow_finds_typed_columns_and_exact_values(export):
     table = parquet.read_table(export(picture_game(), "answers.parquet"))
     assert list(map(str, table.schema.types)) == [
         *("string", "string", "string", "int64", "bool", "double", "double"),
-        "timestamp[us, tz=UTC]",
+        *("timestamp[us, tz=UTC]", "string"),
     ]
     read = {(row["task"], row["seconds"], row["answered_at"]) for row in table.to_pylist()}
     assert read == set(Card.objects.values_list("task__name", "seconds", "answered_at"))
