@@ -22,7 +22,9 @@
     if (checking || event.timeStamp - sentAt < REPEAT_MILLISECONDS) return;
 
     checking = true;
+    form.classList.add("checking");
     const answers = await siteAnswers();
+    form.classList.remove("checking");
     checking = false;
     if (answers) return send(form, submitter);
     notice.hidden = false;

@@ -29,7 +29,7 @@ async function failed(media) {
 }
 
 function askSite(address) {
-  return fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(15000) }).catch(() => null);
+  return fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(15000) }).catch(() => null);
 }
 
 // A script cannot read another site's replies, so the host is tested by loading another of its pictures.

@@ -32,9 +32,13 @@ def test_a_players_form_keeps_its_input_while_a_proxy_finds_the_site_down(browse
     page.goto("/accounts/signup/")
     page.fill("#id_username", "ada")
     page.fill("#id_password1", "a long test password")
-    page.route("**", lambda route: route.fulfill(status=502))
+    waiting, form = [], page.locator("form:has(#id_username)")
+    page.route("**", lambda route: waiting.append(route))
     page.keyboard.press("Enter")
+    expect(form).to_have_css("opacity", "0.6")
+    waiting[0].fulfill(status=502)
     expect(page.get_by_text(NOTICE)).to_be_in_viewport()
+    expect(form).to_have_css("opacity", "1")
 
     page.unroute("**")
     with page.expect_navigation():

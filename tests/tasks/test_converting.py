@@ -243,7 +243,7 @@ def test_hdr_is_not_washed_out(tmp_path, transfer, red, grey, white):
     original = film(
         tmp_path / "a.mov",
         "libx265",
-        times=[0],
+        times=FRAME_TIMES[:3],  # With fewer, x265 gives its packets random decoding times.
         draw=lambda time, size: card(time, size, signal),
         color_trc=transfer,
         **HDR,
