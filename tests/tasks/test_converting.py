@@ -243,7 +243,9 @@ def test_hdr_is_not_washed_out(tmp_path, transfer, red, grey, white):
     original = film(
         tmp_path / "a.mov",
         "libx265",
-        times=FRAME_TIMES[:3],  # With fewer, x265 gives its packets random decoding times.
+        times=[0],
+        # With B-frames on, x265 gives a lone frame a random decoding time.
+        options={"x265-params": "log-level=none:bframes=0:lossless=1"},
         draw=lambda time, size: card(time, size, signal),
         color_trc=transfer,
         **HDR,
