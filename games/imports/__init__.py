@@ -14,6 +14,8 @@ An import has three steps, whether the command, the admin (`jobs.py`) or the API
 2. Plan what to do with the rows (`planning.py`). This reads the game, and changes nothing.
    - `known_answers.py` chooses the labels and the controls. `guesses.py` doubts unlikely labels.
    - `identity.py` knows a file by its content, whatever its name.
-   - `existing_tasks.py` deals with the rows whose id the game has already.
-3. Store the plan (`storing.py`).
+   - `existing_tasks.py` deals with the rows whose id the game has already, and `updates.py`
+     with those of them that would change their tasks.
+   - `warnings.py` has the notes on controls and places.
+3. Store the plan (`storing.py`). `pictures.py` makes its pictures.
 """

@@ -82,6 +82,14 @@ def test_filled_answers_make_as_many_controls_as_are_asked_for(table):
         assert controls() == {"cat": 2}
 
 
+def test_a_control_that_is_mended_to_a_label_with_enough_controls_is_opened(table):
+    run(table("id,text,truth\n1,a,cat\n2,b,dog\n"), "--controls=1")
+    for wrong, right in ("1,a,cat", "1,a,dog"), ("2,b,dog", "2,b,cat"):
+        sheet = "id,text,truth\n1,a,cat\n2,b,dog\n".replace(wrong, right)
+        run(table(sheet), "--controls=1", "--update")
+        assert controls() == {right[-3:]: 1}
+
+
 def test_an_answer_that_is_no_label_changes_nothing(table):
     run(table(FIRST))
     before = stored()
@@ -142,7 +150,7 @@ def test_new_answers_are_not_used_up_by_a_run_that_forgets_their_column(table):
 
 def test_known_answers_that_make_no_control_are_counted_in_a_note(table):
     run(table(FIRST), "--controls=1")
-    assert "left 2 tasks open that had a known answer" in run(table(FIRST), "--update").out
+    assert "Known answers stay unused for 2 tasks" in run(table(FIRST), "--update").out
 
 
 def test_an_update_that_was_stopped_is_completed_by_the_next_run(table, monkeypatch):
