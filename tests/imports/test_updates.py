@@ -84,10 +84,8 @@ def test_filled_answers_make_as_many_controls_as_are_asked_for(table):
 
 def test_a_control_that_is_mended_to_a_label_with_enough_controls_is_opened(table):
     run(table("id,text,truth\n1,a,cat\n2,b,dog\n"), "--controls=1")
-    for wrong, right in ("1,a,cat", "1,a,dog"), ("2,b,dog", "2,b,cat"):
-        sheet = "id,text,truth\n1,a,cat\n2,b,dog\n".replace(wrong, right)
-        run(table(sheet), "--controls=1", "--update")
-        assert controls() == {right[-3:]: 1}
+    run(table("id,text,truth\n1,a,cat\n2,b,cat\n"), "--controls=1", "--update")
+    assert truths() == {"1": "cat", "2": ""}
 
 
 def test_an_answer_that_is_no_label_changes_nothing(table):
