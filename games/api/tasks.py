@@ -155,11 +155,8 @@ def in_words(note: Note) -> str:
             return f"columns.{option.removesuffix('-column')}"
         return option.removeprefix("no-").replace("-", "_")
 
-    advice = (
-        f"{action} with {' or '.join(dict.fromkeys(map(field, options)))}."
-        for action, options in note.advice
-    )
-    return " ".join([note.text, *advice]).encode(errors="replace").decode()
+    words = note.worded(lambda options: f"with {' or '.join(dict.fromkeys(map(field, options)))}")
+    return words.encode(errors="replace").decode()
 
 
 def rejection(problem: Problem, rows: list[dict[str, Any]]) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from games.audits.checks import counted_checks
 from games.catalog.models import Game, locked_game
+from games.catalog.plurals import counted
 from games.datasets.bundle_tables import flagged_tasks
 from games.datasets.models import Export, Publication
 from games.design.settings_file import dump_settings
@@ -84,7 +84,7 @@ class Unfit(NamedTuple):
     def in_words(self) -> str:
         """Empty if there are none."""
         counts = {"since withdrawn": self.withdrawn, "flagged and not reviewed": self.flagged}
-        return " and ".join(f"{n:,} task{pluralize(n)} {why}" for why, n in counts.items() if n)
+        return " and ".join(f"{counted(n, 'task')} {why}" for why, n in counts.items() if n)
 
 
 def unfit_in(bundle: Export) -> Unfit:

@@ -166,7 +166,8 @@ def check_columns(
             raise SourceError(f"{incomplete[0].text} {found}", *incomplete[0].advice)
         rest = ", ".join(" with ".join(map(repr, k.columns)) for k in ITEM_KINDS.values())
         text = f"{title} has no column 'text' or 'image', nor {rest}. {found}"
-        text += "".join(f" The column {name!r} seems to name files." for name in unused_files[:1])
+        if unused_files:
+            text += f" The column {unused_files[0]!r} seems to name files."
         raise NoItems(text, _choose("text", "image"))
     if options.needs_candidates and not chosen["candidates"]:
         text = f"{title} has no column 'candidates', which this game needs. {found}"

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from posixpath import basename, dirname, join, normpath, splitext
 from unicodedata import normalize
 
+from games.catalog.plurals import counted
 from games.imports.archives import Archive
 from games.imports.columns import holds_tasks, names_its_files
 from games.imports.file_access import Folder, suffix_of
@@ -18,7 +19,6 @@ from games.imports.sources import (
     Options,
     Source,
     SourceRow,
-    counted,
     is_media,
 )
 from games.imports.tables import Part, open_table, read_rows

@@ -35,7 +35,9 @@ def identify(game: Game, source: Source, pictures: Pictures, progress: Progress)
     """Give a known file its task's id, and a new file an id that no task has."""
     _take_fingerprints(source, progress)
     rows = _without_repeats(source, [row for row in source.rows if row.named_for_file])
-    known = _stored_tasks(game, pictures, rows, progress) if game.pk and rows else {}
+    if not rows:
+        return
+    known = _stored_tasks(game, pictures, rows, progress) if game.pk else {}
     taken = stored_names(game, [row.name for row in rows]) if game.pk else set()
     taken.update(known.values(), (row.name for row in source.rows if not row.named_for_file))
     renamed = []
@@ -131,7 +133,8 @@ def _stored_tasks(
         for fingerprint, name in tasks.values_list("fingerprint", "name"):
             if fingerprint not in known or name == paths[fingerprint]:
                 known[fingerprint] = name
-    unknown = [row for row in rows if row.fingerprint not in known]
+    if not (unknown := [row for row in rows if row.fingerprint not in known]):
+        return known
     claimed = set(known.values())
     for row, name in _same_as_namesakes(game, pictures, unknown, progress):
         if name not in claimed:

@@ -8,11 +8,12 @@ from functools import lru_cache
 from django.core.exceptions import ValidationError
 
 from games.catalog.models import MAX_LABELS, Game, Label
+from games.catalog.plurals import counted
 from games.design.changes import Refused, check_more_labels
 from games.imports.existing_tasks import Existing
 from games.imports.guesses import NO_CLASS, check_column, check_spellings
 from games.imports.pictures import check_picture
-from games.imports.sources import Source, SourceRow, counted
+from games.imports.sources import Source, SourceRow
 from games.inference.questions.base import NotAnAnswer, Question
 from games.inference.state import stratum
 from games.tables.cells import MISSING, only_entry
@@ -37,18 +38,18 @@ def tidy_known_answers(game: Game, source: Source, given: Sequence[str]) -> None
     }
     if takes_one and labels and not resembling(NO_CLASS, labels):
         tidy[NO_CLASS] = ""
+    if tidy.keys().isdisjoint(cells):
+        return
     missing = Counter[str]()
-    for row in source.rows if tidy.keys() & cells else ():
+    for row in source.rows:
         if row.truth in tidy and row.truth not in row.candidates:
-            missing[row.truth] += row.truth in (*MISSING, NO_CLASS)
+            if row.truth in MISSING or row.truth == NO_CLASS:
+                missing[row.truth] += 1
             row.truth = tidy[row.truth]
-    for cell, count in (+missing).items():
-        text = (
-            f"The known answer {cell} was read as none, which leaves {counted(count, 'row')} open."
-        )
-        source.note(
-            text, *[Advice("If it is a label, name all the labels", ["labels"])] * takes_one
-        )
+    advice = [Advice("If it is a label, name all the labels", ["labels"])] if takes_one else []
+    for cell, count in missing.items():
+        rows = counted(count, "row")
+        source.note(f"The known answer {cell} was read as none, which leaves {rows} open.", *advice)
 
 
 def choose_labels(game: Game, source: Source, given: Sequence[str]) -> dict[str, str]:

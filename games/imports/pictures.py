@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import PurePosixPath
 from threading import Lock
 from typing import TypeVar
 
 from games.catalog.models import Game
 from games.db.rows import batches
 from games.files.downloads import is_address
+from games.imports.file_access import suffix_of
 from games.imports.sources import CORES, Source, SourceRow
 from games.tables.errors import Note, some_of
 from games.tasks.adding import living_game
@@ -170,7 +170,7 @@ def _sample(source: Source, kind: str) -> list[Levels]:
         for row in source.rows
         if row.image
         and not source.is_linked(row)
-        and PurePosixPath(row.image).suffix.lower() not in EIGHT_BIT_SUFFIXES
+        and suffix_of(row.image) not in EIGHT_BIT_SUFFIXES
     ]
     rows.sort(key=lambda row: hashlib.sha256(row.name.encode()).digest())
     del rows[SEARCHED_ADDRESSES if any(is_address(row.image) for row in rows) else SEARCHED_FILES :]

@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from django.template.defaultfilters import pluralize
-
 from games.files.downloads import DownloadError, download, is_address
 from games.imports.allowance import Allowance
 from games.imports.archives import Archive
@@ -30,10 +28,6 @@ def roles(with_candidates: bool = True) -> list[str]:
     """What a table's column can be used as."""
     of_items = (column for kind in ITEM_KINDS.values() for column in kind.columns)
     return [*ROLES, *of_items, *(["candidates"] if with_candidates else [])]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
 
 
 def kind_of_file(name: str) -> ItemKind | None:

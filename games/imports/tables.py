@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from unicodedata import normalize
 
+from games.catalog.plurals import counted
 from games.files.downloads import DownloadError, check_address, is_address
 from games.imports.columns import (
     NoItems,
@@ -24,7 +25,6 @@ from games.imports.sources import (
     Options,
     Source,
     SourceRow,
-    counted,
     kind_of_file,
 )
 from games.inference.questions.base import NO_ANSWER

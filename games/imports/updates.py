@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from games.catalog.models import Game
+from games.catalog.plurals import counted
 from games.db.rows import batches
 from games.imports.existing_tasks import Existing
-from games.imports.known_answers import (
-    truth_checker,
-)
-from games.imports.sources import Source, SourceRow, counted
+from games.imports.known_answers import truth_checker
+from games.imports.sources import Source, SourceRow
 from games.inference.questions.base import Question
 from games.tables.errors import Advice, SourceError, some_of
 from games.tasks.adding import not_recastable

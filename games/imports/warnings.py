@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence, Set
 
 from games.catalog.models import Game
+from games.catalog.plurals import counted
 from games.imports.existing_tasks import Existing
-from games.imports.sources import SourceRow, counted
+from games.imports.sources import SourceRow
 from games.inference.questions.base import Question
 from games.inference.state import NONE
 from games.tables.errors import Advice, Note
@@ -47,9 +48,9 @@ def place_warnings(game: Game, rows: Sequence[SourceRow], hidden: int) -> Iterat
 
 def unused_answer_warnings(game: Game, existing: Existing, controls: Set[str]) -> Iterator[Note]:
     if unused := sum(bool(row.truth) and row.name not in controls for row in existing.rows):
-        advice = Advice("To switch them, give a number of controls", ["controls"])
-        yield Note(
-            f"Known answers stay unused for {counted(unused, 'task')} that an earlier import "
-            "left open.",
-            *[] if game.rounds.exists() else [advice],
-        )
+        text = f"Known answers stay unused for {counted(unused, 'task')} that an earlier import"
+        text += " left open."
+        if game.rounds.exists():
+            yield Note(text)
+        else:
+            yield Note(text, Advice("To switch them, give a number of controls", ["controls"]))

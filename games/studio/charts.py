@@ -5,12 +5,12 @@ from datetime import date, datetime
 from math import ceil
 from typing import Any
 
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
 
 from games.aggregation.ending import Standstill
 from games.catalog.models import Game
+from games.catalog.plurals import counted
 
 Figures = dict[str, Any]
 FEW_CONTROLS = 5
@@ -52,16 +52,12 @@ def chart(
     }
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
-
-
 def solved_chart(game: Game, tasks: Figures, progress: Figures, crowd: Standstill) -> Figures:
     if not tasks["solved"]:
         return {"says": "No task is solved yet. The curve and a finish date come with the first."}
     decimals = 0 if progress["pace"] >= 10 else 1
     pace = f"At the recent pace of {progress['pace']:,.{decimals}f} a day"
-    left = count(tasks["open"], "open task")
+    left = counted(tasks["open"], "open task")
     if not tasks["open"]:
         says = "No task is open."
         if tasks["disputed"]:
@@ -124,7 +120,7 @@ def reliability_chart(found: Figures) -> Figures:
     if not (total := sum(bands) + fast):
         return {"says": "No round has been played yet."}
     says = (
-        f"{bands[-1] / total:.0%} of {count(total, 'round')} kept nearly all their weight, and "
+        f"{bands[-1] / total:.0%} of {counted(total, 'round')} kept nearly all their weight, and "
         f"{fast / total:.0%} were too fast to count. "
         "If many lie to the left, players need a better tutorial, or clearer controls."
     )
@@ -145,7 +141,7 @@ def confusion_table(pairs: list[Figures] | None) -> Figures:
     label, given = mistakes[0]
     says = (
         f"The commonest mistake is “{given}” for “{label}”: {cells[label, given]:,} of "
-        f"{count(totals[label], 'answer')}. An example of each in the field guide may help."
+        f"{counted(totals[label], 'answer')}. An example of each in the field guide may help."
     )
     involved = dict.fromkeys([*(name for pair in mistakes for name in pair), *totals])
     names = sorted(list(involved)[:MOST_CONFUSED])
@@ -189,7 +185,7 @@ def saving_chart(figures: Figures) -> Figures:
         return f"{abs(1 - used / fixed):.0%} {'fewer' if used <= fixed else 'more'}"
 
     says = (
-        f"To be sure of {count(figures['agreeing'], 'agreeing answer')}, a fixed plan asks for "
+        f"To be sure of {counted(figures['agreeing'], 'agreeing answer')}, a fixed plan asks for "
         f"{fixed // figures['tasks']:,} on every task. This game used "
         f"{against(figures['answers'])}, or {against(counts['With controls'])} with its controls."
     )
@@ -212,7 +208,7 @@ def controls_chart(game: Game, found: Figures) -> Figures:
     )
     if short := found["short_rounds"]:
         says += (
-            f" {short:,} of the last {count(found['recent_rounds'], 'round')} went short of new "
+            f" {short:,} of the last {counted(found['recent_rounds'], 'round')} went short of new "
             "controls, so their players saw some again."
         )
     says += " Add more, for variety." if low or short else " No recent round went short."

@@ -1,6 +1,6 @@
 """Notes and errors about a file that is being read, with advice that suits a command or a page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -13,15 +13,19 @@ class Note:
     def __init__(self, text: str, *advice: Advice) -> None:
         self.text, self.advice = text, advice
 
+    def worded(self, how: Callable[[Sequence[str]], str]) -> str:
+        """The text and its advice. `how` gives the words that tell where to set the options."""
+        advice = (f"{action} {how(options)}." for action, options in self.advice)
+        return " ".join([self.text, *advice])
+
     def __str__(self) -> str:
         """As a command says it: "Choose one with --table."."""
-        advice = (f"{action} with --{' or --'.join(options)}." for action, options in self.advice)
-        return " ".join([self.text, *advice])
+        return self.worded(lambda options: f"with --{' or --'.join(options)}")
 
     @property
     def on_page(self) -> str:
         """As the import page says it, which has a field for each option."""
-        return " ".join([self.text, *(f"{action} below." for action, _ in self.advice)])
+        return self.worded(lambda options: "below")
 
 
 class SourceError(Note, ValueError):

@@ -11,6 +11,7 @@ from django.utils.text import Truncator
 
 from games.aggregation.jobs import recompute_game
 from games.catalog.models import Game
+from games.catalog.plurals import counted
 from games.catalog.roles import Ability, abilities, games_for, may
 from games.design.controls import set_lesson
 from games.inference.state import OPEN_POOL, Outcome, Status
@@ -19,7 +20,6 @@ from games.reports.flags import passed_cards, passes_by_task
 from games.studio.admin.browsing import BrowsingAdmin
 from games.studio.admin.mixins import GameFilter, PerGame, RefusableForm, RefusingAdmin
 from games.studio.admin.task_history import describe_history, describe_passes
-from games.studio.charts import count
 from games.studio.game_pages import answer_name, showing_refusal
 from games.tasks.middleware import allow_picture
 from games.tasks.models import NEEDS_REVIEW, Task
@@ -143,10 +143,10 @@ class TaskAdmin(RefusingAdmin, BrowsingAdmin, PerGame):
         tasks = tasks.filter(game__in=games_for(request.user, Ability.DESIGN))
         if left := tasks.filter(truth="").count():
             text = "Only an expert control can teach players. Left as they were"
-            self.message_user(request, f"{text}: {count(left, 'task')}.", messages.WARNING)
+            self.message_user(request, f"{text}: {counted(left, 'task')}.", messages.WARNING)
         for game in Game.objects.filter(pk__in=tasks.exclude(truth="").values("game")):
             with showing_refusal(request, f"“{game}” is unchanged."):
-                changed = count(set_lesson(game.pk, tasks, lesson), "task")
+                changed = counted(set_lesson(game.pk, tasks, lesson), "task")
                 self.log_change(request, game, f"{changed} {done}.")
                 self.message_user(request, f"“{game}”: {changed} {done}.")
 

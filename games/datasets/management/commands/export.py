@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, CommandParser
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from games.catalog.commands import DatabaseCommand, find_game, progress_bar
+from games.catalog.plurals import counted
 from games.datasets.exports import FORMATS, check_choice, export_game
 from games.datasets.publishing import published_warning
 
@@ -40,13 +40,15 @@ class Command(DatabaseCommand):
             raise CommandError(" ".join(error.messages)) from error
         except OSError as error:
             raise CommandError(f"Cannot write {path}: {error.strerror or error}.") from error
-        rows, s = written.rows, pluralize(written.rows)
-        held = f"a bundle of {rows:,} task{s}" if what == "bundle" else f"{rows:,} row{s} of {what}"
+        if what == "bundle":
+            held = f"a bundle of {counted(written.rows, 'task')}"
+        else:
+            held = f"{counted(written.rows, 'row')} of {what}"
         self.stdout.write(f"Wrote {held} to {path}.")
         if written.flagged:
             address = reverse("admin:game_review", args=[game.pk])
             self.stdout.write(
-                f"Held out {written.flagged:,} flagged task{pluralize(written.flagged)}. Review "
+                f"Held out {counted(written.flagged, 'flagged task')}. Review "
                 f"at {address} on your site, then export again."
             )
         if what == "bundle" and (warning := published_warning(game)):

@@ -15,12 +15,13 @@ from django.db.models import Count
 from games.aggregation.jobs import finish_recompute
 from games.catalog.commands import DatabaseCommand, progress_bar, split_list
 from games.catalog.models import Game
+from games.catalog.plurals import counted
 from games.design.changes import check_settings, obstacles, open_game
 from games.design.settings_file import PRESETS, Settings, in_sentences, read_settings
 from games.imports.formats import read_source
 from games.imports.known_answers import labels_of
 from games.imports.planning import Plan, plan_import
-from games.imports.sources import READING_OPTIONS, Options, Source, counted, roles
+from games.imports.sources import READING_OPTIONS, Options, Source, roles
 from games.imports.storing import Result, run_import, settings_of
 from games.inference.questions import QUESTIONS
 from games.tables.errors import SourceError
